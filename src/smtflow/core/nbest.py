@@ -1,0 +1,78 @@
+"""Candidate lists: what a decoder produces, and what tuning, reranking and MBR consume."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+
+from smtflow.core.errors import InputError
+from smtflow.core.ragged import offsets_of, span_positions
+from smtflow.core.text import Text
+
+Layout = dict[str, int]
+"""Each feature's name and number of columns, in column order: `{"LM0": 1, "TranslationModel0": 4}`."""
+
+Weights = dict[str, list[float]]
+"""Each feature's weights, by name."""
+
+
+def weight_vector(layout: Layout, weights: Mapping[str, Sequence[float]]) -> np.ndarray:
+    for name, width in layout.items():
+        if len(weights.get(name, ())) != width:
+            raise InputError(
+                f"{name} needs {width} weights but has {len(weights.get(name, ()))}. Give each one."
+            )
+    return np.array([weight for name in layout for weight in weights[name]], np.float64)
+
+
+def named_weights(layout: Layout, vector: np.ndarray) -> Weights:
+    ends = np.cumsum(list(layout.values()))
+    return {name: part.tolist() for name, part in zip(layout, np.split(vector, ends[:-1]), strict=True)}
+
+
+@dataclass(frozen=True, eq=False)
+class NBest:
+    """The candidates of sentence `s` are rows `offsets[s]:offsets[s + 1]`, best first, and at least one."""
+
+    candidates: Text
+    offsets: np.ndarray
+    layout: Layout
+    features: np.ndarray
+    """float32 [candidates, columns]"""
+    scores: np.ndarray
+    """float64 [candidates]: the model's total."""
+
+    @classmethod
+    def concatenate(cls, parts: Sequence["NBest"]) -> Self:
+        """The sentences of each part, one part after another."""
+        return cls(
+            Text.concatenate([part.candidates for part in parts]),
+            offsets_of(np.concatenate([part.sizes for part in parts])),
+            parts[0].layout,
+            np.concatenate([part.features for part in parts]),
+            np.concatenate([part.scores for part in parts]),
+        )
+
+    def __len__(self) -> int:
+        return len(self.offsets) - 1
+
+    @property
+    def sizes(self) -> np.ndarray:
+        return np.diff(self.offsets)
+
+    def sentence_of_each_candidate(self) -> np.ndarray:
+        return np.repeat(np.arange(len(self)), self.sizes)
+
+    def first(self) -> list[str]:
+        """The best candidate of each sentence."""
+        return self.candidates.take(self.offsets[:-1]).lines()
+
+    def take_candidates(self, rows: np.ndarray, offsets: np.ndarray) -> Self:
+        return type(self)(
+            self.candidates.take(rows), offsets, self.layout, self.features[rows], self.scores[rows]
+        )
+
+    def take(self, sentences: np.ndarray) -> Self:
+        sizes = self.sizes[sentences]
+        return self.take_candidates(span_positions(self.offsets[sentences], sizes), offsets_of(sizes))

@@ -1,0 +1,34 @@
+"""How a command or a workflow step behaves as a process."""
+
+import gc
+import logging
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from smtflow.core.errors import InputError
+
+
+@contextmanager
+def user_facing(prefix: str = "") -> Iterator[None]:
+    """Send messages to standard error, and end on a user's fault with one line and no traceback."""
+    # Idle BLAS threads spin at start-up, and their number would change the last bits of a sum.
+    os.environ["OPENBLAS_NUM_THREADS"] = "1"
+    # Importing Numba makes a great many objects and no garbage; collecting less often saves a tenth of it.
+    gc.set_threshold(200_000)
+    logging.basicConfig(format=f"{prefix}%(message)s")
+    logging.getLogger("smtflow").setLevel(logging.INFO)
+    try:
+        yield
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader has gone, as after `| head`. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
+    except (InputError, OSError) as error:
+        sys.exit(f"{prefix}error: {error}")
+    except KeyboardInterrupt:
+        sys.exit(130)
+    finally:
+        gc.freeze()

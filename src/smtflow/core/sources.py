@@ -1,0 +1,48 @@
+"""Digests of the source that a module runs, so that caches and stored results notice an edit."""
+
+import hashlib
+import re
+from functools import cache
+from pathlib import Path
+
+_SOURCE_ROOT = Path(__file__).parents[2]
+# Parsing every module with `ast` would add a tenth of a second to each process.
+_IMPORT = re.compile(
+    r"^ *(?:from (smtflow[\w.]*) import (\([^)]*\)|.*)|import (smtflow[\w.]*))", re.MULTILINE
+)
+
+
+@cache
+def _source(module: str) -> str | None:
+    base = _SOURCE_ROOT.joinpath(*module.split("."))
+    for path in (base.with_suffix(".py"), base / "__init__.py"):
+        if path.is_file():
+            return path.read_text(encoding="utf-8")
+    return None
+
+
+@cache
+def _direct_imports(module: str) -> frozenset[str]:
+    candidates = set()
+    for parent, names, whole in _IMPORT.findall(_source(module) or ""):
+        candidates.add(parent or whole)
+        if _SOURCE_ROOT.joinpath(*parent.split(".")).is_dir():
+            candidates.update(f"{parent}.{name}" for name in re.findall(r"\w+", names))
+    return frozenset(name for name in candidates if _source(name) is not None)
+
+
+def imported_modules(module: str) -> list[str]:
+    """`module` and every smtflow module that it imports, at any depth."""
+    found, waiting = {module}, [module]
+    while waiting:
+        new = _direct_imports(waiting.pop()) - found
+        found |= new
+        waiting.extend(new)
+    return sorted(found)
+
+
+@cache
+def source_digest(module: str) -> str:
+    """Changes whenever `module` or anything that it imports from smtflow does."""
+    sources = (_source(name) or "" for name in imported_modules(module))
+    return hashlib.sha256("\0".join(sources).encode()).hexdigest()[:16]

@@ -1,0 +1,1 @@
+"""Choosing among candidates: reranking and minimum Bayes risk."""
