@@ -1,0 +1,104 @@
+"""The corpus inverted by word, so that a pass can visit all the occurrences of one word together."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from smtflow.align.word_forms import word_forms
+from smtflow.core.errors import InputError
+from smtflow.core.jit import lean_kernel
+from smtflow.core.ragged import Ragged, offsets_of
+from smtflow.core.text import Bitext, Text
+from smtflow.core.vocab import Vocab
+from smtflow.settings.align import AlignSettings
+
+MAX_SENTENCE_TOKENS = 5_000
+"""A pair costs the product of its lengths, in time and in memory."""
+
+
+class Occurrences(NamedTuple):
+    """What a kernel reads in one direction. Word `w` has the occurrences `starts[w]:starts[w + 1]`."""
+
+    starts: np.ndarray
+    sentences: np.ndarray
+    positions: np.ndarray
+    offsets: np.ndarray
+    """Of the generated side's sentences."""
+    given_offsets: np.ndarray
+    given_words: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class IndexedSide:
+    text: Text
+    word_sentences: Ragged
+    """For each word, the sentence of each occurrence. Pairs with an empty side are left out."""
+    positions: np.ndarray
+    """int16, beside `word_sentences.values`."""
+
+    def given(self, other: "IndexedSide") -> Occurrences:
+        index, own, given = self.word_sentences, self.text.sentences, other.text.sentences
+        return Occurrences(
+            index.offsets, index.values, self.positions, own.offsets, given.offsets, given.values
+        )
+
+
+@lean_kernel
+def _invert(
+    words: np.ndarray,
+    offsets: np.ndarray,
+    usable: np.ndarray,
+    cursors: np.ndarray,
+    sentences: np.ndarray,
+    positions: np.ndarray,
+) -> None:
+    """Count each word in `cursors`. If there is room for occurrences, also list them at the cursors."""
+    for sentence in usable:
+        for token in range(offsets[sentence], offsets[sentence + 1]):
+            place = cursors[words[token]]
+            cursors[words[token]] = place + 1
+            if len(sentences):
+                sentences[place] = sentence
+                positions[place] = token - offsets[sentence]
+
+
+def _index_side(text: Text, usable: np.ndarray, settings: AlignSettings) -> IndexedSide:
+    vocab, forms = Vocab.build(word_forms(text.vocab.words, settings))
+    words, offsets = forms.values[text.sentences.values], text.sentences.offsets
+    counts = np.zeros(len(vocab), np.int64)
+    _invert(words, offsets, usable, counts, np.empty(0, np.int32), np.empty(0, np.int16))
+    starts = offsets_of(counts)
+    sentences, positions = np.empty(starts[-1], np.int32), np.empty(starts[-1], np.int16)
+    _invert(words, offsets, usable, starts.copy(), sentences, positions)
+    return IndexedSide(Text(vocab, Ragged(words, offsets)), Ragged(sentences, starts), positions)
+
+
+def check_lengths(text: Text, name: str | Path) -> None:
+    lengths = text.sentences.lengths
+    if lengths.max(initial=0) > MAX_SENTENCE_TOKENS:
+        line = int(np.argmax(lengths > MAX_SENTENCE_TOKENS))
+        problem = f"{lengths[line]:,} tokens are over the limit of {MAX_SENTENCE_TOKENS:,}."
+        raise InputError(f"{problem} Split the line into sentences.", name, line + 1)
+
+
+@dataclass(frozen=True, eq=False)
+class IndexedCorpus:
+    source: IndexedSide
+    target: IndexedSide
+
+    @classmethod
+    def build(cls, bitext: Bitext, settings: AlignSettings) -> Self:
+        check_lengths(bitext.source, "source")
+        check_lengths(bitext.target, "target")
+        usable = np.flatnonzero(bitext.source.sentences.lengths * bitext.target.sentences.lengths)
+        return cls(_index_side(bitext.source, usable, settings), _index_side(bitext.target, usable, settings))
+
+    @property
+    def forward(self) -> Occurrences:
+        return self.target.given(self.source)
+
+    @property
+    def reverse(self) -> Occurrences:
+        return self.source.given(self.target)

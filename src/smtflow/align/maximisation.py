@@ -1,0 +1,81 @@
+"""The M-step of IBM Models 1 and 2 in one direction.
+
+Plain EM sets t(f | e) = c(f, e) / Σ c(·, e). Variational Bayes under a Dirichlet prior of concentration α
+(Riley and Gildea 2012) discounts small counts, which keeps rare words from collecting links:
+
+    t(f | e) = exp ψ(c(f, e) + α) / exp ψ(Σ (c(·, e) + α))
+
+The tension takes one Newton step towards the value at which the prior expects the distance observed.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from smtflow.align.aligner import Direction
+from smtflow.align.expectation import (
+    LINK_DISTANCE,
+    NULL_LINKS,
+    POSITION_UNIT,
+    PRIOR_DISTANCE,
+    PRIOR_VARIANCE,
+    DirectionCounts,
+)
+from smtflow.core.jit import inner, lean_kernel
+from smtflow.settings.align import MAX_TENSION, AlignmentModel
+
+LEAST_PROBABILITY = 1e-12
+"""Keeps every sentence possible, and float32 products clear of the slow denormal range."""
+
+
+@inner
+def _exp_digamma(x: float) -> float:
+    """By ψ(x) = ψ(x + 2) - 1 / x - 1 / (x + 1) and an asymptotic series, to a relative error of 2e-4."""
+    if x < 0.03:
+        return 1e-15
+    z = x + 1.5
+    return (z + (1 / 24 - 0.005 / (z * z)) / z) * np.exp(-(2 * x + 1) / (x * (x + 1)))
+
+
+@lean_kernel
+def _normalise(counts: np.ndarray, given: np.ndarray, totals: np.ndarray, concentration: float) -> None:
+    """Turn counts into probabilities, in place. `totals` starts as zeros, one for each given word."""
+    for entry in range(len(counts)):
+        totals[given[entry]] += counts[entry] + concentration
+    for word in range(len(totals)):
+        totals[word] = 1 / max(_exp_digamma(totals[word]) if concentration else totals[word], 1e-30)
+    for entry in range(len(counts)):
+        count = _exp_digamma(counts[entry] + concentration) if concentration else counts[entry]
+        counts[entry] = max(count * totals[given[entry]], LEAST_PROBABILITY)
+
+
+def add_counts(parts: Sequence[DirectionCounts]) -> DirectionCounts:
+    """The counts of all the words, from those of each run of words in order."""
+    return DirectionCounts(
+        sum(part.tokens for part in parts),
+        np.concatenate([part.links for part in parts]),
+        np.concatenate([part.word_sums for part in parts]),
+        np.asarray(sum(part.positions for part in parts)),
+    )
+
+
+def reestimate(
+    direction: Direction,
+    counts: DirectionCounts,
+    model: AlignmentModel,
+    given_words: int,
+    concentration: float,
+) -> Direction:
+    """The next parameters. `counts.links` is overwritten, and becomes the translation table."""
+    _normalise(counts.links, direction.given.values, np.zeros(given_words), concentration)
+    null = counts.word_sums[:, NULL_LINKS].astype(np.float32)
+    _normalise(null, np.zeros(len(null), np.int32), np.zeros(1), concentration)
+    direction = replace(direction, translation=counts.links, null_translation=null)
+    sums = counts.word_sums.sum(axis=0)
+    if model != "ibm1" and sums[PRIOR_VARIANCE] > 1e-6:
+        step = (sums[PRIOR_DISTANCE] - sums[LINK_DISTANCE]) / sums[PRIOR_VARIANCE]
+        direction = replace(direction, tension=float(np.clip(direction.tension + step, 0, MAX_TENSION)))
+    if model == "ibm2-table":
+        direction = replace(direction, position_counts=(counts.positions / POSITION_UNIT).astype(np.float32))
+    return direction
