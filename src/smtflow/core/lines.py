@@ -19,7 +19,7 @@ from smtflow.core.errors import InputError
 
 MAX_LINE_CHARACTERS = 1_000_000
 
-_DAMAGED_ARCHIVE: tuple[type[Exception], ...] = (EOFError, OSError, lzma.LZMAError, zlib.error, IsalError)
+_DAMAGED_ARCHIVE: tuple = (EOFError, OSError, lzma.LZMAError, zlib.error, IsalError)
 # Decoding with `surrogateescape` turns bad bytes into these, which lets an error name the line.
 _NOT_TEXT = frozenset(map(chr, (0, *range(0xDC80, 0xDD00))))
 

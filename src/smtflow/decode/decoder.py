@@ -1,0 +1,155 @@
+"""From sentences to n-best lists: options, search, then the k best strings with their feature values."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from smtflow.core.jit import lean_kernel
+from smtflow.core.lattice import k_best
+from smtflow.core.nbest import Layout, NBest, Weights, weight_vector
+from smtflow.core.parallel import chunks, map_threads, with_progress
+from smtflow.core.ragged import Ragged, offsets_of
+from smtflow.core.text import Text
+from smtflow.decode.features.base import Feature, OptionFeature, SearchFeature
+from smtflow.decode.features.distortion import Distortion
+from smtflow.decode.features.language_model import LanguageModel
+from smtflow.decode.features.phrase import PhrasePenalty, TranslationModel, UnknownWordPenalty, WordPenalty
+from smtflow.decode.features.reordering import LexicalReordering
+from smtflow.decode.options import Options, collect_options
+from smtflow.decode.search import Limits, SearchModel, search
+from smtflow.lm.model import NgramModel
+from smtflow.phrases.table import PhraseTable
+from smtflow.settings.decode import WIDEST_BEAM, DecodeSettings
+
+# A batch shares the options of its common phrases; a chunk is one thread's task.
+BATCH_SENTENCES = 2000
+_CHUNK_SENTENCES = 25
+# A list that pruning left short is searched again, with a beam wider by each of these factors.
+_WIDENINGS = (1, 4, 16)
+
+
+class _Batch(NamedTuple):
+    sources: Text
+    options: Options
+    option_values: np.ndarray
+    model: SearchModel
+
+
+class _Candidates(NamedTuple):
+    words: Ragged
+    features: np.ndarray
+    scores: np.ndarray
+
+
+@lean_kernel
+def _add_rows(values: np.ndarray, rows: np.ndarray, offsets: np.ndarray, sums: np.ndarray) -> None:
+    for path in range(len(sums)):
+        for step in range(offsets[path], offsets[path + 1]):
+            for column in range(values.shape[1]):
+                sums[path, column] += values[rows[step], column]
+
+
+def _sum_along(paths: Ragged, values: np.ndarray) -> np.ndarray:
+    sums = np.zeros((len(paths), values.shape[1]))
+    _add_rows(values, paths.values, paths.offsets, sums)
+    return sums
+
+
+def _layout(features: Sequence[Feature]) -> Layout:
+    return {feature.name: len(feature.initial_weights) for feature in features}
+
+
+def _side_by_side(blocks: list[np.ndarray], rows: int) -> np.ndarray:
+    return np.concatenate([np.empty((rows, 0)), *blocks], axis=1, dtype=np.float32)
+
+
+def standard_features(table: PhraseTable, language_model: NgramModel) -> list[Feature]:
+    reordering = [] if table.reordering is None else [LexicalReordering()]
+    phrase = [WordPenalty(), PhrasePenalty(), TranslationModel(table.scores.shape[1]), UnknownWordPenalty()]
+    return [*reordering, Distortion(), LanguageModel(language_model), *phrase]
+
+
+def initial_weights(features: Sequence[Feature]) -> Weights:
+    return {feature.name: list(feature.initial_weights) for feature in features}
+
+
+@dataclass(frozen=True, eq=False)
+class Decoder:
+    table: PhraseTable
+    features: Sequence[Feature]
+    weights: Weights
+    settings: DecodeSettings = field(default_factory=DecodeSettings)
+
+    def decode(self, sources: Text, threads: int | None = None) -> NBest:
+        """Up to `settings.nbest` distinct translations of each tokenised sentence, best first."""
+        bounds = chunks(len(sources), BATCH_SENTENCES) or [(0, 0)]
+        return NBest.concatenate([self._decode_batch(sources.slice(*bound), threads) for bound in bounds])
+
+    @property
+    def _search_features(self) -> list[SearchFeature]:
+        return [feature for feature in self.features if isinstance(feature, SearchFeature)]
+
+    @property
+    def _option_features(self) -> list[OptionFeature]:
+        return [feature for feature in self.features if isinstance(feature, OptionFeature)]
+
+    def _prepare(self, sources: Text) -> _Batch:
+        in_search, on_option = self._search_features, self._option_features
+        search_weights = weight_vector(_layout(in_search), self.weights)
+        options = collect_options(self.table, sources, self.settings.table_limit)
+        values = _side_by_side([feature.values(options) for feature in on_option], len(options))
+        guesses = _side_by_side([feature.estimate(options) for feature in in_search], len(options))
+        # Not a matrix product, whose rounding would depend on what else is in the batch.
+        scores = (values * weight_vector(_layout(on_option), self.weights)).sum(axis=1)
+        estimates = scores + (guesses * search_weights).sum(axis=1)
+        options, kept = options.best(estimates, self.settings.table_limit)
+        model = SearchModel(
+            options.phrase_offsets,
+            scores[kept],
+            estimates[kept],
+            tuple(feature.scorer(options) for feature in in_search),
+            np.array([value for feature in in_search for value in feature.start_state], np.int64),
+            search_weights,
+            float(sum(self.weights[f.name][0] for f in in_search if isinstance(f, Distortion))),
+        )
+        return _Batch(sources, options, values[kept], model)
+
+    def _limits(self) -> Iterator[Limits]:
+        for factor in _WIDENINGS:
+            beam = min(factor * self.settings.beam, WIDEST_BEAM)
+            yield Limits(self.settings.distortion_limit, factor * self.settings.pops, beam)
+
+    def _decode_sentence(self, batch: _Batch, sentence: int) -> _Candidates:
+        start, end = batch.sources.sentences.offsets[sentence : sentence + 2]
+        targets = batch.options.targets.sentences
+        for limits in self._limits():
+            graph = search(batch.model, batch.options.spans[start:end], limits)
+            paths, scores = k_best(graph.lattice, targets, self.settings.nbest)
+            if len(paths) == self.settings.nbest or not graph.pruned:
+                break
+        derivations = Ragged(graph.lattice.labels[paths.values], paths.offsets)
+        features = np.hstack((_sum_along(paths, graph.values), _sum_along(derivations, batch.option_values)))
+        words = targets.take(derivations.values)
+        return _Candidates(Ragged(words.values, words.offsets[paths.offsets]), features, scores)
+
+    def _decode_chunk(self, batch: _Batch, bounds: tuple[int, int]) -> list[_Candidates]:
+        return [self._decode_sentence(batch, sentence) for sentence in range(*bounds)]
+
+    def _decode_batch(self, sources: Text, threads: int | None) -> NBest:
+        batch = self._prepare(sources)
+        layout = _layout([*self._search_features, *self._option_features])
+        tasks = chunks(len(sources), _CHUNK_SENTENCES)
+        done = map_threads(partial(self._decode_chunk, batch), tasks, threads if len(tasks) > 1 else 1)
+        lists = [found for chunk in with_progress(done, len(tasks), "decoding") for found in chunk]
+        nothing = _Candidates(Ragged.from_rows([]), np.empty((0, sum(layout.values()))), np.empty(0))
+        words, features, scores = zip(nothing, *lists, strict=True)
+        return NBest(
+            Text(batch.options.targets.vocab, Ragged.concatenate(words)),
+            offsets_of([len(found.scores) for found in lists]),
+            layout,
+            np.concatenate(features, dtype=np.float32),
+            np.concatenate(scores),
+        )

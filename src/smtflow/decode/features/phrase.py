@@ -1,0 +1,49 @@
+"""Features of one phrase pair, with the names and signs that Moses gives them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from smtflow.decode.features.base import OptionFeature
+from smtflow.decode.options import COPIED, Options
+
+_COPY_COST = -100.0
+
+
+@dataclass
+class TranslationModel(OptionFeature):
+    columns: int
+    name: str = "TranslationModel0"
+
+    def __post_init__(self) -> None:
+        self.initial_weights = [0.2] * self.columns
+
+    def values(self, options: Options) -> np.ndarray:
+        return options.gather(options.table.scores)
+
+
+@dataclass
+class WordPenalty(OptionFeature):
+    name: str = "WordPenalty0"
+    initial_weights = (-1.0,)
+
+    def values(self, options: Options) -> np.ndarray:
+        return -options.targets.sentences.lengths[:, None]
+
+
+@dataclass
+class PhrasePenalty(OptionFeature):
+    name: str = "PhrasePenalty0"
+    initial_weights = (0.2,)
+
+    def values(self, options: Options) -> np.ndarray:
+        return np.ones((len(options), 1))
+
+
+@dataclass
+class UnknownWordPenalty(OptionFeature):
+    name: str = "UnknownWordPenalty0"
+    initial_weights = (1.0,)
+
+    def values(self, options: Options) -> np.ndarray:
+        return np.where(options.entries == COPIED, _COPY_COST, 0.0)[:, None]

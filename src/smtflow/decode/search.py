@@ -1,0 +1,207 @@
+"""Beam search with one stack for each number of source words covered, pruned as in cube pruning.
+
+A stack is filled from one heap of (hypothesis, span, next option), ordered by an estimate that needs
+no feature call. Only a popped entry is truly scored; it then gives way to its span's next option.
+Hypotheses with equal rows recombine, and every scored move stays as an edge of the lattice.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from smtflow.core.hashing import hash_span, table_size
+from smtflow.core.heap import entry, heapify, remove_top, sift_down, top_item
+from smtflow.core.jit import inner, lean_kernel
+from smtflow.core.lattice import Lattice
+from smtflow.core.sequences import ABSENT
+from smtflow.decode import features
+from smtflow.decode.coverage import FutureCosts, cover, future_cost, future_costs, span_bits
+from smtflow.decode.features.base import Move
+
+# A hypothesis is a row: these columns, then the features' states.
+_GAP, _WINDOW, _END, _STATE = range(4)
+# An extension is a hypothesis and a span, with the option to try next.
+_PARENT, _START, _LENGTH, _OPTION, _OPTIONS_END = range(5)
+
+_score_move = features.base.score_move
+
+
+class SearchModel(NamedTuple):
+    """The weighted model over a batch's options."""
+
+    phrase_offsets: np.ndarray
+    option_scores: np.ndarray
+    estimates: np.ndarray
+    """Each option's score plus the search features' guesses, falling within a phrase."""
+    scorers: tuple
+    start_state: np.ndarray
+    weights: np.ndarray
+    """The weights of the scorers' values."""
+    jump_weight: float
+
+
+class Limits(NamedTuple):
+    distortion: int
+    pops: int
+    beam: int
+
+
+class SearchGraph(NamedTuple):
+    lattice: Lattice
+    values: np.ndarray
+    """float32 [edges, values]: what the search features gave each edge."""
+    pruned: bool
+
+
+class _Work(NamedTuple):
+    rows: np.ndarray
+    scores: np.ndarray
+    kept: np.ndarray
+    """[stacks, beam]: each stack's hypotheses, `kept_counts` of them."""
+    kept_counts: np.ndarray
+    extensions: np.ndarray
+    bases: np.ndarray
+    """An extension's estimate, less its option's."""
+    heap: np.ndarray
+    slots: np.ndarray
+    """Hypotheses by the hash of their row. One from an earlier stack marks a free slot."""
+
+
+@inner
+def _list_extensions(
+    model: SearchModel, spans: np.ndarray, costs: FutureCosts, limit: int, work: _Work, stack: int
+) -> int:
+    count = 0
+    for length in range(1, min(stack, spans.shape[1]) + 1):
+        for rank in range(work.kept_counts[stack - length]):
+            parent = work.kept[stack - length, rank]
+            gap, window, end = work.rows[parent, _GAP], work.rows[parent, _WINDOW], work.rows[parent, _END]
+            # A phrase beyond the gap must end where the next move can still jump back to it.
+            for start in range(gap, min(max(gap, gap + limit - length), len(spans) - length) + 1):
+                phrase, jump = spans[start, length - 1], abs(start - end)
+                if phrase == ABSENT or window & span_bits(gap, start, length) or jump > limit:
+                    continue
+                new_gap, new_window = cover(gap, window, start, length)
+                base = (
+                    work.scores[parent] - model.jump_weight * jump + future_cost(costs, new_gap, new_window)
+                )
+                extension, option = work.extensions[count], model.phrase_offsets[phrase]
+                extension[_PARENT], extension[_START], extension[_LENGTH] = parent, start, length
+                extension[_OPTION], extension[_OPTIONS_END] = option, model.phrase_offsets[phrase + 1]
+                work.bases[count] = base
+                work.heap[count] = entry(base + model.estimates[option], count)
+                count += 1
+    heapify(work.heap, count)
+    return count
+
+
+@inner
+def _extend(
+    model: SearchModel, work: _Work, extension: np.ndarray, is_last: bool, node: int, values: np.ndarray
+) -> float:
+    """Write the extended hypothesis into row `node`, and return the move's score."""
+    before, after = work.rows[extension[_PARENT]], work.rows[node]
+    start, end = extension[_START], extension[_START] + extension[_LENGTH]
+    after[_GAP], after[_WINDOW] = cover(before[_GAP], before[_WINDOW], start, extension[_LENGTH])
+    after[_END] = end
+    move = Move(extension[_OPTION], start, end, before[_END], after[_GAP], is_last)
+    _score_move(model.scorers, move, before[_STATE:], after[_STATE:], values)
+    score = model.option_scores[extension[_OPTION]]
+    for column in range(len(values)):
+        score += model.weights[column] * values[column]
+    return score
+
+
+@inner
+def _recombine(work: _Work, node: int, first_of_stack: int) -> int:
+    """The stack's hypothesis whose row equals that of `node`, or else `node` itself."""
+    row = work.rows[node]
+    slot = hash_span(row, 0, len(row)) & (len(work.slots) - 1)
+    while work.slots[slot] >= first_of_stack:
+        other, difference = work.rows[work.slots[slot]], 0
+        for column in range(len(row)):
+            difference |= row[column] ^ other[column]
+        if difference == 0:
+            return work.slots[slot]
+        slot = (slot + 1) & (len(work.slots) - 1)
+    work.slots[slot] = node
+    return node
+
+
+@inner
+def _offer_next_option(model: SearchModel, work: _Work, size: int) -> int:
+    item = top_item(work.heap)
+    work.extensions[item, _OPTION] += 1
+    option = work.extensions[item, _OPTION]
+    if option == work.extensions[item, _OPTIONS_END]:
+        return remove_top(work.heap, size)
+    sift_down(work.heap, size, 0, entry(work.bases[item] + model.estimates[option], item))
+    return size
+
+
+@inner
+def _keep_best(costs: FutureCosts, work: _Work, stack: int, first: int, size: int) -> None:
+    for item in range(size):
+        row = work.rows[first + item]
+        work.heap[item] = entry(work.scores[first + item] + future_cost(costs, row[_GAP], row[_WINDOW]), item)
+    heapify(work.heap, size)
+    work.kept_counts[stack] = min(size, work.kept.shape[1])
+    for rank in range(work.kept_counts[stack]):
+        work.kept[stack, rank] = first + top_item(work.heap)
+        size = remove_top(work.heap, size)
+
+
+@lean_kernel
+def _fill_stacks(
+    model: SearchModel, spans: np.ndarray, costs: FutureCosts, limits: Limits, work: _Work, graph: SearchGraph
+) -> tuple[int, int, bool]:
+    """Returns the numbers of nodes and edges, and whether anything was pruned."""
+    lattice = graph.lattice
+    nodes, edges, pruned = 1, 0, False
+    for stack in range(1, len(spans) + 1):
+        first, is_last = nodes, stack == len(spans)
+        size = _list_extensions(model, spans, costs, limits.distortion, work, stack)
+        edges_end = edges + limits.pops
+        while size and edges < edges_end:
+            extension = work.extensions[top_item(work.heap)]
+            score = _extend(model, work, extension, is_last, nodes, graph.values[edges])
+            head = first if is_last else _recombine(work, nodes, first)
+            total = work.scores[extension[_PARENT]] + score
+            work.scores[head] = total if head == nodes else max(total, work.scores[head])
+            nodes += head == nodes
+            lattice.tails[edges], lattice.heads[edges] = extension[_PARENT], head
+            lattice.labels[edges], lattice.scores[edges] = extension[_OPTION], score
+            edges += 1
+            size = _offer_next_option(model, work, size)
+        pruned |= size > 0 or nodes - first > limits.beam
+        _keep_best(costs, work, stack, first, nodes - first)
+    return nodes, edges, pruned
+
+
+def _allocate(model: SearchModel, spans: np.ndarray, limits: Limits) -> _Work:
+    words, longest = spans.shape
+    extensions = max(limits.pops, limits.beam * longest * (limits.distortion + 1))
+    work = _Work(
+        np.empty((words * limits.pops + 1, _STATE + len(model.start_state)), np.int64),
+        np.empty(words * limits.pops + 1),
+        np.empty((words + 1, limits.beam), np.int32),
+        np.empty(words + 1, np.int32),
+        np.empty((extensions, 5), np.int64),
+        np.empty(extensions),
+        np.empty(extensions, np.int64),
+        np.zeros(table_size(2 * limits.pops), np.int32),
+    )
+    work.rows[0, :_STATE], work.rows[0, _STATE:], work.scores[0] = 0, model.start_state, 0.0
+    work.kept[0, 0], work.kept_counts[0] = 0, 1
+    return work
+
+
+def search(model: SearchModel, spans: np.ndarray, limits: Limits) -> SearchGraph:
+    """Search one sentence, given its rows of `Options.spans`."""
+    capacity = len(spans) * limits.pops
+    room = Lattice(0, *np.empty((3, capacity), np.int32), np.empty(capacity))  # type: ignore[call-arg]
+    graph = SearchGraph(room, np.empty((capacity, len(model.weights)), np.float32), False)
+    costs = future_costs(spans, model.phrase_offsets, model.estimates, limits.distortion)
+    nodes, edges, pruned = _fill_stacks(model, spans, costs, limits, _allocate(model, spans, limits), graph)
+    lattice = Lattice(nodes, room.tails[:edges], room.heads[:edges], room.labels[:edges], room.scores[:edges])
+    return SearchGraph(lattice, graph.values[:edges], pruned)
