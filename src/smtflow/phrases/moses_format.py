@@ -12,7 +12,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from smtflow.core.errors import InputError
 from smtflow.core.escaping import unescape
+from smtflow.core.lines import open_output
 from smtflow.core.links import Links
 from smtflow.core.ragged import Ragged, offsets_of
 from smtflow.core.sequences import ABSENT, SequenceSet, SequenceSetBuilder
@@ -29,6 +31,7 @@ from smtflow.phrases.moses_fields import (
     link_vocab,
     read_blocks,
 )
+from smtflow.phrases.moses_lines import format_entries
 from smtflow.phrases.table import ORIENTATIONS, PhraseTable
 
 LOWEST_SCORE = -100.0
@@ -148,3 +151,22 @@ def read_phrase_table(path: str | Path, reordering_path: str | Path | None = Non
         links=entries.links.take(order),
         counts=None if entries.counts is None else entries.counts[order],
     )
+
+
+def write_phrase_table(
+    table: PhraseTable,
+    path: str | Path,
+    reordering_path: str | Path | None = None,
+    threads: int | None = None,
+) -> None:
+    """Write the entries in the table's order, and their reordering scores too if given a path for them."""
+    with open_output(path) as stream:
+        if reordering_path is not None:
+            if table.reordering is None:
+                raise InputError("the table has no reordering scores. Leave this file out.", reordering_path)
+            if Path(reordering_path).resolve() == Path(path).resolve():
+                raise InputError("both tables would be written here. Give each its own file.", path)
+            with open_output(reordering_path) as reordering:
+                reordering.writelines(format_entries(table, table.reordering, SCORES, threads))
+        last_field = LINKS if table.counts is None else COUNTS
+        stream.writelines(format_entries(table, table.scores, last_field, threads))

@@ -1,0 +1,47 @@
+"""`smtflow extract-phrases`."""
+
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from smtflow.cli.options import FLATTEN, STANDARD_STREAM, Output, Threads
+from smtflow.settings.phrases import PhraseSettings
+
+
+def command(
+    source: Path,
+    target: Path,
+    links: Annotated[Path, Parameter(allow_leading_hyphen=True)],
+    /,
+    *,
+    output: Output = STANDARD_STREAM,
+    reordering: Path | None = None,
+    settings: Annotated[PhraseSettings, FLATTEN] = PhraseSettings(),
+    threads: Threads = None,
+) -> None:
+    """Extract and score phrase pairs, and write them as a Moses phrase table.
+
+    Parameters
+    ----------
+    source
+        Tokenised source text, one sentence a line.
+    target
+        Its tokenised translation.
+    links
+        Each pair's word links, as `0-0 1-2`; - is standard input.
+    reordering
+        File to write the reordering table to (wbe-msd-bidirectional-fe).
+    """
+    from smtflow.core.lines import read_parallel
+    from smtflow.core.links import Links
+    from smtflow.core.text import Bitext
+    from smtflow.phrases.extract import extract_phrases
+    from smtflow.phrases.linked_corpus import check_links
+    from smtflow.phrases.moses_format import write_phrase_table
+
+    *sides, link_lines = read_parallel([source, target, links])
+    bitext, word_links = Bitext.from_lines(*sides), Links.from_lines(link_lines, links)
+    del sides, link_lines
+    check_links(bitext, word_links, links)
+    write_phrase_table(extract_phrases(bitext, word_links, settings, threads), output, reordering, threads)

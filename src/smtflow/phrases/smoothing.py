@@ -1,0 +1,72 @@
+"""Smoothed phrase translation probabilities (Foster, Kuhn and Johnson 2006).
+
+    p(e|f) = (c(f, e) - D(c(f, e)) + B(f) * b(e)) / c(f)
+
+D is the discount of a count. Good-Turing drops what it takes, so b = 0. Kneser-Ney hands back B(f), all
+that it took from f, in proportion to b(e), the share of distinct pairs that hold e.
+Below, n(c) is the number of pairs that were seen c times.
+"""
+
+import logging
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from smtflow.settings.phrases import Smoothing
+
+TOTAL, PARTNERS, DISCOUNTED = range(3)
+
+_GOOD_TURING_COUNTS = 8
+_GOOD_TURING_PRIOR = 0.1
+_LEAST_SHARE_KEPT = 0.01
+_log = logging.getLogger(__name__)
+
+
+def _pairs_by_count(counts: np.ndarray, highest: int) -> np.ndarray:
+    """n(1) to n(highest)."""
+    return np.array([np.count_nonzero(counts == count) for count in range(1, highest + 1)])
+
+
+def _good_turing(counts: np.ndarray) -> np.ndarray:
+    """Moses's rule: c keeps the share (c + 1) n(c + 1) / (c n(c)), and no less than a lower count does."""
+    pairs = _pairs_by_count(counts, _GOOD_TURING_COUNTS + 1) + _GOOD_TURING_PRIOR
+    count = np.arange(1, _GOOD_TURING_COUNTS + 1)
+    shares = ((count + 1) * pairs[1:] / (count * pairs[:-1])).clip(_LEAST_SHARE_KEPT, 1)
+    return np.concatenate(([0], count * (1 - np.maximum.accumulate(shares)), [0]))
+
+
+def _kneser_ney(counts: np.ndarray) -> np.ndarray:
+    """D(c) = c - (c + 1) Y n(c + 1) / n(c) up to c = 3, where Y = n(1) / (n(1) + 2 n(2))."""
+    pairs, count = _pairs_by_count(counts, 4), np.arange(1, 4)
+    if pairs.all():
+        discounts = count - (count + 1) * pairs[0] / (pairs[0] + 2 * pairs[1]) * pairs[1:] / pairs[:-1]
+        if (discounts > 0).all():
+            return np.concatenate(([0], discounts))
+    _log.warning("too few or too repetitive phrases to estimate Kneser-Ney discounts; using 0.5, 1 and 1.5")
+    return np.array([0, 0.5, 1, 1.5])
+
+
+class Smoother(NamedTuple):
+    discounts: np.ndarray
+    """D(0), D(1) and so on. The last holds for all higher counts."""
+    back_off: float
+    """What each pair that holds e adds to b(e)."""
+
+    @classmethod
+    def fit(cls, counts: np.ndarray, smoothing: Smoothing) -> Self:
+        """`counts` has the count of each distinct pair."""
+        if smoothing == "kneser-ney":
+            return cls(_kneser_ney(counts), 1 / max(len(counts), 1))
+        return cls(_good_turing(counts) if smoothing == "good-turing" else np.zeros(1), 0.0)
+
+    def margins(self, phrase_ids: np.ndarray, counts: np.ndarray) -> np.ndarray:
+        """float32 [pairs, 3], for each pair's phrase on one side: its count, its number of pairs, and B."""
+        weights = (counts, None, self.discounts.take(counts, mode="clip"))
+        sums = np.column_stack([np.bincount(phrase_ids, weight) for weight in weights])
+        return sums.astype(np.float32).take(phrase_ids, axis=0)
+
+    def log_probabilities(self, counts: np.ndarray, phrase: np.ndarray, given: np.ndarray) -> np.ndarray:
+        """log p(phrase | given) for each pair, from its count and the margins of its two sides."""
+        kept = counts - self.discounts.take(counts, mode="clip")
+        kept += given[:, DISCOUNTED] * phrase[:, PARTNERS] * self.back_off
+        return np.log(np.minimum(kept / given[:, TOTAL], 1))
