@@ -1,7 +1,7 @@
 """Candidate lists: what a decoder produces, and what tuning, reranking and MBR consume."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -76,3 +76,8 @@ class NBest:
     def take(self, sentences: np.ndarray) -> Self:
         sizes = self.sizes[sentences]
         return self.take_candidates(span_positions(self.offsets[sentences], sizes), offsets_of(sizes))
+
+    def rescored(self, scores: np.ndarray) -> Self:
+        """The same lists with new totals, sorted by them. Ties keep their order."""
+        rows = np.lexsort((-scores, self.sentence_of_each_candidate()))
+        return replace(self, scores=scores).take_candidates(rows, self.offsets)

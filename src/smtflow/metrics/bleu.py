@@ -1,0 +1,110 @@
+"""BLEU (Papineni et al. 2002) in bulk, equal to sacrebleu's: additive statistics and a function of their sum.
+
+    BLEU = 100 · exp(min(0, 1 - reference length / length) + mean over n of log(matches_n / total_n))
+
+A row of statistics is: length, closest reference length, four match counts, four n-gram totals.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from smtflow.core.errors import InputError
+from smtflow.core.parallel import chunks, map_threads
+from smtflow.core.ragged import Ragged, offsets_of
+from smtflow.metrics.ngrams import LISTS_PER_CHUNK, NgramItems, ngram_counts
+from smtflow.metrics.references import References, check_references
+from smtflow.metrics.tokens import BulkTokenizer
+from smtflow.settings.evaluate import EvaluateSettings
+
+ORDERS = 4
+_LENGTH, _REFERENCE_LENGTH = 0, 1
+_MATCHES, _TOTALS = slice(2, 2 + ORDERS), slice(2 + ORDERS, 2 + 2 * ORDERS)
+
+# The brevity penalty's corner is rounded over about this share of the length, which is also how much
+# the length ratio differs between one test set and the next.
+_BREVITY_SOFTNESS = 0.005
+_PSEUDO_COUNT = 0.5
+
+
+def check_rendered(rendered: Sequence[str], offsets: np.ndarray) -> None:
+    if len(rendered) != offsets[-1]:
+        raise InputError(f"there are {offsets[-1]} candidates but {len(rendered)} texts. Give one for each.")
+
+
+class Bleu:
+    """The metric that tuning, reranking and MBR fit. `language` is that of the translations."""
+
+    def __init__(self, settings: EvaluateSettings = EvaluateSettings(), language: str | None = None) -> None:
+        self._tokenize = BulkTokenizer(settings.tokenizer_for(language), settings.lowercase)
+
+    def statistics(
+        self, rendered: Sequence[str], offsets: np.ndarray, references: References, threads: int | None = None
+    ) -> np.ndarray:
+        """int32 [candidates, 10]. Sentence `s` has the candidates `rendered[offsets[s]:offsets[s + 1]]`."""
+        check_references(references, len(offsets) - 1)
+        check_rendered(rendered, offsets)
+
+        def measure(chunk: tuple[int, int]) -> np.ndarray:
+            lines: list[str] = []
+            for sentence in range(*chunk):
+                lines += [reference[sentence] for reference in references]
+                lines += rendered[offsets[sentence] : offsets[sentence + 1]]
+            sizes = np.diff(offsets[chunk[0] : chunk[1] + 1])
+            return _list_statistics(self._tokenize(lines), sizes, len(references))
+
+        return np.concatenate(list(map_threads(measure, chunks(len(offsets) - 1, LISTS_PER_CHUNK), threads)))
+
+    def score(self, sums: np.ndarray) -> np.ndarray:
+        """Corpus BLEU of each row of summed statistics. The k-th order with no match counts 2^-k matches."""
+        matches, totals = sums[..., _MATCHES], sums[..., _TOTALS]
+        smoothed = np.where(matches > 0, matches, 0.5 ** np.cumsum(matches == 0, axis=-1))
+        precision = np.log(smoothed / np.maximum(totals, 1)).mean(axis=-1)
+        brevity = np.minimum(0, 1 - sums[..., _REFERENCE_LENGTH] / np.maximum(sums[..., _LENGTH], 1))
+        return np.where((matches[..., 0] > 0) & (totals[..., -1] > 0), 100 * np.exp(precision + brevity), 0.0)
+
+    def smooth_log_score(self, sums: np.ndarray) -> tuple[float, np.ndarray]:
+        """A differentiable log(BLEU / 100) of expected statistics, and its gradient."""
+        sums = sums + _PSEUDO_COUNT
+        length, reference_length = sums[_LENGTH], sums[_REFERENCE_LENGTH]
+        shortfall = (reference_length / length - 1) / _BREVITY_SOFTNESS
+        penalty = np.logaddexp(0, shortfall)
+        slope = np.exp(shortfall - penalty)
+        gradient = np.empty_like(sums)
+        gradient[_LENGTH], gradient[_REFERENCE_LENGTH] = slope * reference_length / length**2, -slope / length
+        gradient[_MATCHES], gradient[_TOTALS] = 1 / (ORDERS * sums[_MATCHES]), -1 / (ORDERS * sums[_TOTALS])
+        return np.log(sums[_MATCHES] / sums[_TOTALS]).mean() - _BREVITY_SOFTNESS * penalty, gradient
+
+    def items(self, rendered: Sequence[str], offsets: np.ndarray) -> NgramItems:
+        return NgramItems.number(self._tokenize(rendered), offsets, ORDERS)
+
+    def pair_gains(self, items: NgramItems, group: int) -> Iterator[np.ndarray]:
+        """One list's sentence BLEU from 0 to 1, [hypotheses, references], in blocks of hypotheses.
+
+        Orders above the first get one more match and one more n-gram (Lin and Och 2004).
+        """
+        lengths = np.diff(items.rows[items.lists[group] : items.lists[group + 1] + 1])
+        divisors = np.maximum(lengths, 1.0)
+        totals = divisors * (ngram_counts(lengths, ORDERS)[:, 1:] + 1.0).prod(axis=1)
+        for block, matches in items.pair_matches(group):
+            matches[1:] += 1
+            precision = np.sqrt(np.sqrt(matches.prod(axis=0, dtype=np.float64) / totals[block, None]))
+            yield precision * np.exp(np.minimum(0, 1 - lengths / divisors[block, None]))
+
+
+def _list_statistics(sentences: Ragged, sizes: np.ndarray, references: int) -> np.ndarray:
+    """Each list in `sentences` is its `references` references and then its `sizes` candidates."""
+    lists = offsets_of(sizes + references)
+    reference_rows = lists[:-1, None] + np.arange(references)
+    is_reference = np.zeros(len(sentences))
+    is_reference[reference_rows] = 1
+    candidates = is_reference == 0
+
+    items = NgramItems.number(sentences, lists, ORDERS)
+    matches = items.sentence_sums(np.minimum(items.item_weights(is_reference), 1))[candidates]
+
+    lengths = sentences.lengths[candidates]
+    # Sorted, so that the shorter of two equally close references counts.
+    choices = np.repeat(np.sort(sentences.lengths[reference_rows]), sizes, axis=0)
+    closest = choices[np.arange(len(choices)), np.abs(choices - lengths[:, None]).argmin(axis=1)]
+    return np.column_stack((lengths, closest, matches, ngram_counts(lengths, ORDERS))).astype(np.int32)

@@ -1,0 +1,54 @@
+"""Reported scores: corpus BLEU and chrF of detokenised text, by sacrebleu (Post 2018)."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from sacrebleu.metrics import BLEU, CHRF
+
+from smtflow.core.errors import InputError
+from smtflow.metrics.references import References, check_references
+from smtflow.settings.evaluate import EvaluateSettings
+
+
+@dataclass(frozen=True)
+class Scores:
+    bleu: float
+    chrf: float
+    length_ratio: float
+    """Hypothesis tokens for each reference token."""
+    bleu_signature: str
+    chrf_signature: str
+
+
+class Scorer:
+    """Scores any number of translations of one text, preparing its references once."""
+
+    def __init__(
+        self,
+        references: References,
+        settings: EvaluateSettings = EvaluateSettings(),
+        language: str | None = None,
+    ) -> None:
+        check_references(references, len(references[0]) if len(references) else 0)
+        self._references = references
+        tokenizer = settings.tokenizer_for(language)
+        self._bleu = BLEU(lowercase=settings.lowercase, tokenize=tokenizer, references=references)
+        self._chrf = CHRF(lowercase=settings.lowercase, references=references)
+
+    def __call__(self, hypotheses: Sequence[str]) -> Scores:
+        if isinstance(hypotheses, str) or not all(isinstance(line, str) for line in hypotheses):
+            raise InputError("hypotheses must be a list of strings. Give one for each sentence.")
+        check_references(self._references, len(hypotheses))
+        bleu, chrf = (metric.corpus_score(hypotheses, None) for metric in (self._bleu, self._chrf))
+        signatures = (str(metric.get_signature()) for metric in (self._bleu, self._chrf))
+        return Scores(bleu.score, chrf.score, bleu.ratio, *signatures)
+
+
+def score(
+    hypotheses: Sequence[str],
+    references: References,
+    settings: EvaluateSettings = EvaluateSettings(),
+    language: str | None = None,
+) -> Scores:
+    """`language` is that of the translations; it chooses BLEU's tokeniser."""
+    return Scorer(references, settings, language)(hypotheses)
