@@ -1,0 +1,138 @@
+"""Raw pairs to training text: tokenise, filter, hold out, truecase.
+
+`tokenize_pairs` is the work on each pair, and may run on slices of the corpus. `finish_corpus` is the
+work on the whole. The result does not depend on how the corpus was sliced.
+"""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from smtflow.core.errors import InputError
+from smtflow.core.lines import normalise, write_lines
+from smtflow.core.parallel import map_threads
+from smtflow.core.text import Bitext, Text
+from smtflow.corpus.filters import Reason, imbalance, pair_faults, repeats
+from smtflow.corpus.holdout import hold_out
+from smtflow.corpus.pairs import EvaluationSet, Pairs
+from smtflow.settings.corpus import PrepareSettings
+from smtflow.text.preprocessor import Preprocessor
+from smtflow.text.tokenizer import tokenize
+
+
+@dataclass(frozen=True, eq=False)
+class TokenizedPairs:
+    bitext: Bitext
+    reasons: np.ndarray
+    """uint8, a `Reason` for each pair."""
+
+    @classmethod
+    def concatenate(cls, parts: Sequence["TokenizedPairs"]) -> Self:
+        source = Text.concatenate([part.bitext.source for part in parts])
+        target = Text.concatenate([part.bitext.target for part in parts])
+        return cls(Bitext(source, target), np.concatenate([part.reasons for part in parts]))
+
+
+@dataclass(frozen=True)
+class Dropped:
+    """The pairs that are not in the training text."""
+
+    pairs: Pairs
+    reasons: list[str]
+    """For each: `empty`, `too_long`, `length_ratio`, `duplicate` or `held_out`."""
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return dict(Counter(self.reasons).most_common())
+
+    def __str__(self) -> str:
+        return (
+            ", ".join(f"{count:,} {reason.replace('_', ' ')}" for reason, count in self.counts.items())
+            or "none"
+        )
+
+    def save(self, path: str | Path) -> None:
+        rows = map("{}\t{}".format, self.reasons, self.pairs.rows())
+        write_lines(path, ["reason\torigin\tline\tsource\ttarget", *rows])
+
+
+@dataclass(frozen=True, eq=False)
+class PreparedCorpus:
+    train: Bitext
+    preprocessor: Preprocessor
+    dev: EvaluationSet | None
+    test: EvaluationSet | None
+    dropped: Dropped
+
+
+def tokenize_pairs(pairs: Pairs, settings: PrepareSettings, threads: int | None = None) -> TokenizedPairs:
+    bitext = Bitext(*map_threads(tokenize, (pairs.source, pairs.target), threads))
+    return TokenizedPairs(bitext, pair_faults(bitext, settings))
+
+
+def _dropped(pairs: Pairs, reasons: np.ndarray) -> Dropped:
+    rows = np.flatnonzero(reasons)
+    names = [reason.name.lower() for reason in Reason]
+    return Dropped(pairs.take(rows.tolist()), [names[reason] for reason in reasons[rows]])
+
+
+def _require_some_kept(pairs: Pairs, reasons: np.ndarray) -> None:
+    if not len(pairs):
+        raise InputError("the corpus has no sentence pairs. Check that its files hold translated text.")
+    if reasons.all():
+        raise InputError(
+            f"no pair is left to train on (dropped: {_dropped(pairs, reasons)}). Check that the text has a "
+            "sentence a line and that its sides match, or raise `max_tokens` or `max_ratio`."
+        )
+
+
+def _evaluation_set(pairs: Pairs, rows: np.ndarray) -> EvaluationSet | None:
+    chosen = pairs.take(rows.tolist())
+    source, target = list(map(normalise, chosen.source)), list(map(normalise, chosen.target))
+    return EvaluationSet(source, [target]) if source else None
+
+
+def finish_corpus(
+    pairs: Pairs,
+    tokenized: TokenizedPairs,
+    settings: PrepareSettings,
+    *,
+    hold_out_dev: bool = False,
+    hold_out_test: bool = False,
+    seed: int = 0,
+) -> PreparedCorpus:
+    bitext, reasons = tokenized.bitext, tokenized.reasons.copy()
+    reasons[(reasons == Reason.KEPT) & (imbalance(bitext) > settings.max_ratio)] = Reason.LENGTH_RATIO
+    if settings.drop_duplicates:
+        reasons[(reasons == Reason.KEPT) & repeats(bitext)] = Reason.DUPLICATE
+    _require_some_kept(pairs, reasons)
+    dev = test = None
+    if hold_out_dev or hold_out_test:
+        held = hold_out(bitext, settings, dev=hold_out_dev, test=hold_out_test, seed=seed)
+        dev, test = _evaluation_set(pairs, held.dev), _evaluation_set(pairs, held.test)
+        reasons[held.barred] = Reason.HELD_OUT
+        _require_some_kept(pairs, reasons)
+    kept = np.flatnonzero(reasons == Reason.KEPT)
+    preprocessor, train = Preprocessor.train(
+        Bitext(bitext.source.take(kept), bitext.target.take(kept)), truecase=settings.truecase
+    )
+    return PreparedCorpus(train, preprocessor, dev, test, _dropped(pairs, reasons))
+
+
+def prepare_corpus(
+    pairs: Pairs,
+    settings: PrepareSettings,
+    *,
+    hold_out_dev: bool = False,
+    hold_out_test: bool = False,
+    seed: int = 0,
+    threads: int | None = None,
+) -> PreparedCorpus:
+    tokenized = tokenize_pairs(pairs, settings, threads)
+    return finish_corpus(
+        pairs, tokenized, settings, hold_out_dev=hold_out_dev, hold_out_test=hold_out_test, seed=seed
+    )
