@@ -90,7 +90,8 @@ class Decoder:
 
     @property
     def _search_features(self) -> list[SearchFeature]:
-        return [feature for feature in self.features if isinstance(feature, SearchFeature)]
+        found = [feature for feature in self.features if isinstance(feature, SearchFeature)]
+        return sorted(found, key=lambda feature: not feature.is_cheap)
 
     @property
     def _option_features(self) -> list[OptionFeature]:
@@ -106,14 +107,17 @@ class Decoder:
         scores = (values * weight_vector(_layout(on_option), self.weights)).sum(axis=1)
         estimates = scores + (guesses * search_weights).sum(axis=1)
         options, kept = options.best(estimates, self.settings.table_limit)
+        scorers = tuple(feature.scorer(options) for feature in in_search)
+        cheap = [feature for feature in in_search if feature.is_cheap]
         model = SearchModel(
             options.phrase_offsets,
             scores[kept],
             estimates[kept],
-            tuple(feature.scorer(options) for feature in in_search),
+            scorers,
             np.array([value for feature in in_search for value in feature.start_state], np.int64),
             search_weights,
-            float(sum(self.weights[f.name][0] for f in in_search if isinstance(f, Distortion))),
+            scorers[: len(cheap)],
+            weight_vector(_layout(cheap), self.weights),
         )
         return _Batch(sources, options, values[kept], model)
 

@@ -1,7 +1,7 @@
 """Beam search with one stack for each number of source words covered, pruned as in cube pruning.
 
-A stack is filled from one heap of (hypothesis, span, next option), ordered by an estimate that needs
-no feature call. Only a popped entry is truly scored; it then gives way to its span's next option.
+A stack is filled from one heap of (hypothesis, span, next option), ordered by an estimate that calls
+no costly feature. Only a popped entry is truly scored; it then gives way to its span's next option.
 Hypotheses with equal rows recombine, and every scored move stays as an edge of the lattice.
 """
 
@@ -37,7 +37,9 @@ class SearchModel(NamedTuple):
     start_state: np.ndarray
     weights: np.ndarray
     """The weights of the scorers' values."""
-    jump_weight: float
+    cheap_scorers: tuple
+    cheap_weights: np.ndarray
+    """The leading part of `scorers` and of `weights`."""
 
 
 class Limits(NamedTuple):
@@ -65,6 +67,16 @@ class _Work(NamedTuple):
     heap: np.ndarray
     slots: np.ndarray
     """Hypotheses by the hash of their row. One from an earlier stack marks a free slot."""
+    spare_state: np.ndarray
+    spare_values: np.ndarray
+
+
+@inner
+def _weigh(weights: np.ndarray, values: np.ndarray) -> float:
+    score = 0.0
+    for column in range(len(weights)):
+        score += weights[column] * values[column]
+    return score
 
 
 @inner
@@ -75,21 +87,22 @@ def _list_extensions(
     for length in range(1, min(stack, spans.shape[1]) + 1):
         for rank in range(work.kept_counts[stack - length]):
             parent = work.kept[stack - length, rank]
-            gap, window, end = work.rows[parent, _GAP], work.rows[parent, _WINDOW], work.rows[parent, _END]
+            before = work.rows[parent]
+            gap, window, end = before[_GAP], before[_WINDOW], before[_END]
             # A phrase beyond the gap must end where the next move can still jump back to it.
             for start in range(gap, min(max(gap, gap + limit - length), len(spans) - length) + 1):
-                phrase, jump = spans[start, length - 1], abs(start - end)
-                if phrase == ABSENT or window & span_bits(gap, start, length) or jump > limit:
+                phrase = spans[start, length - 1]
+                if phrase == ABSENT or window & span_bits(gap, start, length) or abs(start - end) > limit:
                     continue
-                new_gap, new_window = cover(gap, window, start, length)
-                base = (
-                    work.scores[parent] - model.jump_weight * jump + future_cost(costs, new_gap, new_window)
-                )
                 extension, option = work.extensions[count], model.phrase_offsets[phrase]
                 extension[_PARENT], extension[_START], extension[_LENGTH] = parent, start, length
                 extension[_OPTION], extension[_OPTIONS_END] = option, model.phrase_offsets[phrase + 1]
-                work.bases[count] = base
-                work.heap[count] = entry(base + model.estimates[option], count)
+                new_gap, new_window = cover(gap, window, start, length)
+                move = Move(option, start, start + length, end, new_gap, stack == len(spans))
+                _score_move(model.cheap_scorers, move, before[_STATE:], work.spare_state, work.spare_values)
+                base = work.scores[parent] + _weigh(model.cheap_weights, work.spare_values)
+                work.bases[count] = base + future_cost(costs, new_gap, new_window)
+                work.heap[count] = entry(work.bases[count] + model.estimates[option], count)
                 count += 1
     heapify(work.heap, count)
     return count
@@ -106,10 +119,7 @@ def _extend(
     after[_END] = end
     move = Move(extension[_OPTION], start, end, before[_END], after[_GAP], is_last)
     _score_move(model.scorers, move, before[_STATE:], after[_STATE:], values)
-    score = model.option_scores[extension[_OPTION]]
-    for column in range(len(values)):
-        score += model.weights[column] * values[column]
-    return score
+    return model.option_scores[extension[_OPTION]] + _weigh(model.weights, values)
 
 
 @inner
@@ -190,6 +200,8 @@ def _allocate(model: SearchModel, spans: np.ndarray, limits: Limits) -> _Work:
         np.empty(extensions),
         np.empty(extensions, np.int64),
         np.zeros(table_size(2 * limits.pops), np.int32),
+        np.empty_like(model.start_state),
+        np.empty(len(model.weights), np.float32),
     )
     work.rows[0, :_STATE], work.rows[0, _STATE:], work.scores[0] = 0, model.start_state, 0.0
     work.kept[0, 0], work.kept_counts[0] = 0, 1

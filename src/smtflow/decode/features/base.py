@@ -30,6 +30,8 @@ class OptionFeature(Feature, ABC):
 
 class SearchFeature(Feature, ABC):
     start_state: Sequence[int] = ()
+    is_cheap = False
+    """A cheap feature also scores moves that are only being considered, which orders them better."""
 
     def estimate(self, options: Options) -> np.ndarray:
         """[options, values]: a guess out of context, which ranks options and gives the future cost."""

@@ -23,6 +23,7 @@ def _score(
 @dataclass
 class Distortion(SearchFeature):
     name: str = "Distortion0"
+    is_cheap = True
     initial_weights = (0.3,)
 
     def scorer(self, options: Options) -> DistortionScorer:

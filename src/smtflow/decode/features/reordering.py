@@ -49,6 +49,7 @@ def _score(
 @dataclass
 class LexicalReordering(SearchFeature):
     name: str = "LexicalReordering0"
+    is_cheap = True
     initial_weights = (0.3,) * (2 * ORIENTATIONS)
     start_state = (_NONE, _NONE)
 
