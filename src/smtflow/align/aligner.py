@@ -62,3 +62,7 @@ class Aligner:
     reverse: Direction
     rounds_done: int
     likelihoods: list[Likelihood]
+
+    @property
+    def next_round(self) -> Round:
+        return schedule(self.settings)[self.rounds_done]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from smtflow.align.indexed_corpus import IndexedCorpus, Occurrences
+from smtflow.align.indexed_corpus import IndexedCorpus, Occurrences, given_span
 from smtflow.core.jit import lean_kernel
 from smtflow.core.parallel import chunks, map_threads
 from smtflow.core.ragged import Ragged, offsets_of
@@ -16,8 +16,9 @@ def _collect(
 ) -> None:
     size = 0
     for word in range(first, first + len(ends)):
-        for sentence in text.sentences[text.starts[word] : text.starts[word + 1]]:
-            for given in text.given_words[text.given_offsets[sentence] : text.given_offsets[sentence + 1]]:
+        for occurrence in range(text.starts[word], text.starts[word + 1]):
+            start, end = given_span(text, occurrence)
+            for given in text.given_words[start:end]:
                 # Always write, and keep it only if new: a branch here would often be mispredicted.
                 found[size] = given
                 size += last_seen[given] != word + 1

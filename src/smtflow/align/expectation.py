@@ -19,7 +19,7 @@ from typing import NamedTuple
 import numpy as np
 
 from smtflow.align.aligner import Direction
-from smtflow.align.indexed_corpus import Occurrences
+from smtflow.align.indexed_corpus import Occurrences, given_span
 from smtflow.core.jit import inner, lean_kernel
 from smtflow.core.parallel import available_cores, map_threads
 from smtflow.core.ragged import offsets_of, span_positions
@@ -83,7 +83,8 @@ def _weigh(model: _Model, text: Occurrences, occurrence: int, scratch: _Scratch)
     and the distance's mean under the weights, and its mean and variance under the diagonal prior.
     """
     sentence, position = text.sentences[occurrence], text.positions[occurrence]
-    given = text.given_words[text.given_offsets[sentence] : text.given_offsets[sentence + 1]]
+    start, end = given_span(text, occurrence)
+    given = text.given_words[start:end]
     length = text.offsets[sentence + 1] - text.offsets[sentence]
     diagonal, own = (
         model.diagonal[model.diagonal_starts[len(given)] :],

@@ -6,9 +6,10 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from smtflow.align.prefetch import prefetch
 from smtflow.align.word_forms import word_forms
 from smtflow.core.errors import InputError
-from smtflow.core.jit import lean_kernel
+from smtflow.core.jit import inner, lean_kernel
 from smtflow.core.ragged import Ragged, offsets_of
 from smtflow.core.text import Bitext, Text
 from smtflow.core.vocab import Vocab
@@ -28,6 +29,19 @@ class Occurrences(NamedTuple):
     """Of the generated side's sentences."""
     given_offsets: np.ndarray
     given_words: np.ndarray
+
+
+@inner
+def given_span(text: Occurrences, occurrence: int) -> tuple[int, int]:
+    """Where the given sentence starts and ends. These lie far apart, so later ones are sent for early."""
+    if occurrence + 8 < len(text.sentences):
+        prefetch(text.offsets, text.sentences[occurrence + 8])
+        prefetch(text.given_offsets, text.sentences[occurrence + 8])
+        start = text.given_offsets[text.sentences[occurrence + 4]]
+        for cache_line in range(3):
+            prefetch(text.given_words, start + 16 * cache_line)
+    sentence = text.sentences[occurrence]
+    return text.given_offsets[sentence], text.given_offsets[sentence + 1]
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,9 +1,12 @@
-"""The M-step of IBM Models 1 and 2 in one direction.
+"""The M-step of IBM Models 1 and 2.
 
 Plain EM sets t(f | e) = c(f, e) / Σ c(·, e). Variational Bayes under a Dirichlet prior of concentration α
 (Riley and Gildea 2012) discounts small counts, which keeps rare words from collecting links:
 
     t(f | e) = exp ψ(c(f, e) + α) / exp ψ(Σ (c(·, e) + α))
+
+With shared counts, c is the geometric mean of the two directions' counts, so a pair of words gains
+only if both believe in it.
 
 The tension takes one Newton step towards the value at which the prior expects the distance observed.
 """
@@ -13,7 +16,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from smtflow.align.aligner import Direction
+from smtflow.align.aligner import Aligner, Direction
 from smtflow.align.expectation import (
     LINK_DISTANCE,
     NULL_LINKS,
@@ -23,7 +26,6 @@ from smtflow.align.expectation import (
     DirectionCounts,
 )
 from smtflow.core.jit import inner, lean_kernel
-from smtflow.settings.align import MAX_TENSION, AlignmentModel
 
 LEAST_PROBABILITY = 1e-12
 """Keeps every sentence possible, and float32 products clear of the slow denormal range."""
@@ -50,6 +52,15 @@ def _normalise(counts: np.ndarray, given: np.ndarray, totals: np.ndarray, concen
         counts[entry] = max(count * totals[given[entry]], LEAST_PROBABILITY)
 
 
+@lean_kernel
+def _share(sources: np.ndarray, cursors: np.ndarray, forward: np.ndarray, reverse: np.ndarray) -> None:
+    """Rows ascend, so a walk through the forward table meets each reverse row's pairs in order."""
+    for entry in range(len(sources)):
+        mirror = cursors[sources[entry]]
+        cursors[sources[entry]] = mirror + 1
+        forward[entry] = reverse[mirror] = np.sqrt(np.float64(forward[entry]) * reverse[mirror])
+
+
 def add_counts(parts: Sequence[DirectionCounts]) -> DirectionCounts:
     """The counts of all the words, from those of each run of words in order."""
     return DirectionCounts(
@@ -60,22 +71,31 @@ def add_counts(parts: Sequence[DirectionCounts]) -> DirectionCounts:
     )
 
 
-def reestimate(
-    direction: Direction,
-    counts: DirectionCounts,
-    model: AlignmentModel,
-    given_words: int,
-    concentration: float,
+def _reestimate(
+    direction: Direction, counts: DirectionCounts, given_words: int, aligner: Aligner
 ) -> Direction:
-    """The next parameters. `counts.links` is overwritten, and becomes the translation table."""
-    _normalise(counts.links, direction.given.values, np.zeros(given_words), concentration)
+    settings, model = aligner.settings, aligner.next_round.model
+    _normalise(counts.links, direction.given.values, np.zeros(given_words), settings.concentration)
     null = counts.word_sums[:, NULL_LINKS].astype(np.float32)
-    _normalise(null, np.zeros(len(null), np.int32), np.zeros(1), concentration)
+    _normalise(null, np.zeros(len(null), np.int32), np.zeros(1), settings.concentration)
     direction = replace(direction, translation=counts.links, null_translation=null)
     sums = counts.word_sums.sum(axis=0)
     if model != "ibm1" and sums[PRIOR_VARIANCE] > 1e-6:
-        step = (sums[PRIOR_DISTANCE] - sums[LINK_DISTANCE]) / sums[PRIOR_VARIANCE]
-        direction = replace(direction, tension=float(np.clip(direction.tension + step, 0, MAX_TENSION)))
+        tension = direction.tension + (sums[PRIOR_DISTANCE] - sums[LINK_DISTANCE]) / sums[PRIOR_VARIANCE]
+        direction = replace(direction, tension=float(np.clip(tension, 0, settings.max_tension)))
     if model == "ibm2-table":
         direction = replace(direction, position_counts=(counts.positions / POSITION_UNIT).astype(np.float32))
     return direction
+
+
+def reestimate(aligner: Aligner, forward: DirectionCounts, reverse: DirectionCounts) -> Aligner:
+    """The next parameters. To save memory, the counts' `links` are overwritten and become the tables."""
+    if aligner.settings.share_counts:
+        _share(
+            aligner.forward.given.values, aligner.reverse.given.offsets.copy(), forward.links, reverse.links
+        )
+    return replace(
+        aligner,
+        forward=_reestimate(aligner.forward, forward, len(aligner.source_vocab), aligner),
+        reverse=_reestimate(aligner.reverse, reverse, len(aligner.target_vocab), aligner),
+    )

@@ -71,7 +71,7 @@ def _initial_direction(given: Ragged, text: Occurrences, settings: AlignSettings
         given,
         np.full(len(given.values), uniform, np.float32),
         np.full(len(given), uniform, np.float32),
-        settings.initial_tension,
+        min(settings.initial_tension, settings.max_tension),
         starts,
         np.zeros(cells.sum(), np.float32),
     )
@@ -92,7 +92,7 @@ def expect(
     if not 0 <= shard < shards:
         raise ValueError(f"there is no shard {shard} of {shards}")
     _check_corpus(aligner, corpus)
-    model = schedule(aligner.settings)[aligner.rounds_done].model
+    model = aligner.next_round.model
 
     def count(direction: Direction, text: Occurrences) -> DirectionCounts:
         # Each word costs one more than its occurrences, so that every word falls in one shard.
@@ -135,22 +135,15 @@ def maximise(aligner: Aligner, counts: Sequence[Counts]) -> Aligner:
     wanted = [(aligner.rounds_done, shard, len(parts)) for shard in range(len(parts))]
     if not parts or [(part.round, part.shard, part.shards) for part in parts] != wanted:
         raise ValueError(f"round {aligner.rounds_done} needs the counts of each of its shards once")
-    this_round, concentration = (
-        schedule(aligner.settings)[aligner.rounds_done],
-        aligner.settings.concentration,
-    )
-    forward, reverse = add_counts([p.forward for p in parts]), add_counts([p.reverse for p in parts])
-    likelihoods = [_likelihood(this_round, "forward", forward), _likelihood(this_round, "reverse", reverse)]
+    forward = add_counts([part.forward for part in parts])
+    reverse = add_counts([part.reverse for part in parts])
+    likelihoods = [
+        *aligner.likelihoods,
+        _likelihood(aligner.next_round, "forward", forward),
+        _likelihood(aligner.next_round, "reverse", reverse),
+    ]
     return replace(
-        aligner,
-        forward=reestimate(
-            aligner.forward, forward, this_round.model, len(aligner.source_vocab), concentration
-        ),
-        reverse=reestimate(
-            aligner.reverse, reverse, this_round.model, len(aligner.target_vocab), concentration
-        ),
-        rounds_done=aligner.rounds_done + 1,
-        likelihoods=aligner.likelihoods + likelihoods,
+        reestimate(aligner, forward, reverse), rounds_done=aligner.rounds_done + 1, likelihoods=likelihoods
     )
 
 

@@ -1,0 +1,42 @@
+"""The aligner's text files, read and written without holding all their lines at once."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from smtflow.align.indexed_corpus import check_lengths
+from smtflow.align.link_keys import CHUNK_SENTENCES
+from smtflow.align.symmetrize import check_positions
+from smtflow.core.lines import common_length, iter_lines, write_lines
+from smtflow.core.links import Links
+from smtflow.core.parallel import chunks
+from smtflow.core.ragged import Ragged
+from smtflow.core.text import Bitext, Text
+
+
+def _common_rows(paths: Sequence[str | Path], sides: Sequence[Ragged]) -> int:
+    filled = [int(np.searchsorted(side.offsets, side.offsets[-1])) for side in sides]
+    return common_length(paths, [len(side) for side in sides], filled)
+
+
+def read_bitext(source_path: str | Path, target_path: str | Path) -> Bitext:
+    source, target = Text.from_lines(iter_lines(source_path)), Text.from_lines(iter_lines(target_path))
+    rows = _common_rows((source_path, target_path), (source.sentences, target.sentences))
+    check_lengths(source, source_path)
+    check_lengths(target, target_path)
+    return Bitext(source.slice(0, rows), target.slice(0, rows))
+
+
+def read_directions(forward_path: str | Path, reverse_path: str | Path) -> tuple[Links, Links]:
+    paths = (forward_path, reverse_path)
+    forward, reverse = (Links.from_lines(iter_lines(path), path) for path in paths)
+    rows = _common_rows(paths, (forward, reverse))
+    check_positions(forward, forward_path)
+    check_positions(reverse, reverse_path)
+    return forward.slice(0, rows), reverse.slice(0, rows)
+
+
+def write_links(path: str | Path, links: Links) -> None:
+    pieces = chunks(len(links), 4 * CHUNK_SENTENCES)
+    write_lines(path, (line for piece in pieces for line in links.slice(*piece).lines()))
