@@ -134,7 +134,7 @@ def _slots_of_each_order(model: NgramModel) -> list[np.ndarray]:
 
 
 def _sections(model: NgramModel, slots: list[np.ndarray]) -> Iterator[Entries]:
-    """Spell out each order. A state's words are those of the one transition that lengthens a context to it."""
+    """Spell out each order. A state has the words of the one transition that reaches it from a shorter."""
     state_words = np.empty((1, 0), np.int32)
     for order in range(1, model.order + 1):
         rows = model.unigrams if order == 1 else model.transitions.take(slots[order - 2])

@@ -109,7 +109,7 @@ def count_ngrams(sentences: Ragged, vocab_size: int, order: int, threads: int | 
     for length in range(1, order):
         _label_positions(ngrams.counts, positions, ngram_at)
         # Clipping in `gather` touches only the groups that end a sentence, and those are not split.
-        next_words = gather(tokens[length:], positions, threads)
+        next_words = gather(tokens[min(length, len(tokens) - 1) :], positions, threads)
         # Pages that are never written take no memory.
         longer = Counts(*(np.empty_like(positions) for _ in Counts._fields))
         new_positions = np.empty_like(positions)

@@ -84,9 +84,7 @@ def _without_unused_words(text: Text) -> Text:
     return Text(text.vocab.subset(np.flatnonzero(used)), sentences)
 
 
-def train_lm(
-    text: Text, settings: LanguageModelSettings = LanguageModelSettings(), threads: int | None = None
-) -> NgramModel:
+def train_lm(text: Text, settings: LanguageModelSettings, threads: int | None = None) -> NgramModel:
     """Estimate an unpruned model of `text`."""
     text = _without_unused_words(text)
     counted = count_ngrams(text.sentences, len(text.vocab), settings.order, threads)

@@ -1,0 +1,51 @@
+"""From raw documents to sentence pairs: split, align, and join the sentences of each bead."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from smtflow.sentalign.beads import Beads
+from smtflow.sentalign.gale_church import Document, align_sentences
+from smtflow.sentalign.splitting import Sentences, join_text, split_sentences
+from smtflow.settings.sentalign import SentenceAlignSettings
+
+
+class SentencePair(NamedTuple):
+    source: str
+    target: str
+    line: int
+    """Where the source text starts in its document, counted from 1."""
+    confidence: float
+
+
+@dataclass(frozen=True, eq=False)
+class AlignedDocument:
+    source: Sentences
+    target: Sentences
+    beads: Beads
+    """Over `source.texts` and `target.texts`."""
+
+    @property
+    def pairs(self) -> list[SentencePair]:
+        """The beads that have text on both sides."""
+        pairs = []
+        for bead in self.beads:
+            source = join_text([self.source.texts[sentence] for sentence in bead.source])
+            target = join_text([self.target.texts[sentence] for sentence in bead.target])
+            if source and target:
+                pairs.append(SentencePair(source, target, self.source.lines[bead.source[0]], bead.confidence))
+        return pairs
+
+
+def align_documents(
+    documents: Sequence[Document],
+    source_language: str,
+    target_language: str,
+    settings: SentenceAlignSettings,
+    threads: int | None = None,
+) -> list[AlignedDocument]:
+    """Align (source, target) documents, each given as its raw lines."""
+    sources = [split_sentences(source, source_language) for source, _ in documents]
+    targets = [split_sentences(target, target_language) for _, target in documents]
+    split = [(source.texts, target.texts) for source, target in zip(sources, targets, strict=True)]
+    return list(map(AlignedDocument, sources, targets, align_sentences(split, settings, threads)))
