@@ -154,8 +154,11 @@ def _choose_links(
     for word in range(run[0], run[1], run[2]):
         _scatter(model, word, scratch)
         for occurrence in range(text.starts[word], text.starts[word + 1]):
-            given, scale = _weigh(model, text, occurrence, scratch)[:2]
-            best, best_weight = ABSENT, np.float32(model.null_weights[word] / scale)
+            given, scale, total = _weigh(model, text, occurrence, scratch)[:3]
+            null = model.null_weights[word] / scale
+            # A long sentence spreads the prior so thin that the null word would beat any one link.
+            # So it competes only if it has a third of the posterior.
+            best, best_weight = ABSENT, np.float32(null if 2 * null >= total else 0)
             for i in range(len(given)):
                 if scratch.weights[i] > best_weight:
                     best, best_weight = i, scratch.weights[i]

@@ -66,7 +66,7 @@ def _initial_direction(given: Ragged, text: Occurrences, settings: AlignSettings
     cells = np.zeros((size, size), np.int64)
     cells[lengths[0], lengths[1]] = lengths[0] * lengths[1]
     starts = np.where(cells > 0, offsets_of(cells)[:-1].reshape(size, size), ABSENT)
-    uniform = 1 / max(np.count_nonzero(given.lengths), 1)
+    uniform = 1 / max(int(np.count_nonzero(given.lengths)), 1)
     return Direction(
         given,
         np.full(len(given.values), uniform, np.float32),

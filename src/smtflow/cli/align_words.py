@@ -15,8 +15,8 @@ def command(
     output: Output = STANDARD_STREAM,
     forward: Path | None = None,
     reverse: Path | None = None,
-    settings: Annotated[AlignSettings, FLATTEN] = AlignSettings(),
-    merging: Annotated[SymmetrizeSettings, FLATTEN] = SymmetrizeSettings(),
+    settings: Annotated[AlignSettings, FLATTEN] = AlignSettings(),  # noqa: B008
+    merging: Annotated[SymmetrizeSettings, FLATTEN] = SymmetrizeSettings(),  # noqa: B008
     threads: Threads = None,
 ) -> None:
     """Align the words of tokenised parallel text, and write a line of `i-j` links for each pair.
