@@ -7,13 +7,13 @@ from smtflow.core.errors import InputError
 from smtflow.settings.corpus import CorpusEntry
 
 
-def language_tag(code: str) -> str:
+def _language_tag(code: str) -> str:
     """One spelling for `pt-BR`, `pt_BR` and `pt_br`."""
     return code.strip().lower().replace("-", "_")
 
 
 def base_language(code: str) -> str:
-    return language_tag(code).partition("@")[0].partition("_")[0]
+    return _language_tag(code).partition("@")[0].partition("_")[0]
 
 
 def _package_folders(package: str) -> list[Path]:
@@ -27,28 +27,42 @@ def _package_folders(package: str) -> list[Path]:
     return folders
 
 
-def package_catalogs(package: str, language: str) -> dict[str, Path]:
-    """The package's catalogs in a language, under names that are the same in every language."""
+def _catalogs_by_language(package: str) -> dict[str, dict[str, Path]]:
+    """Each language's catalogs, under names that are the same in every language."""
     by_language: dict[str, dict[str, Path]] = {}
     for folder in _package_folders(package):
         for path in sorted(folder.rglob("[!.]*.po")):
             parts = list(path.relative_to(folder).with_suffix("").parts)
             code = parts.pop(-3 if len(parts) > 2 and parts[-2] == "LC_MESSAGES" else -1)
-            by_language.setdefault(language_tag(code), {})["/".join(parts)] = path
-    catalogs = by_language.get(language_tag(language)) or by_language.get(base_language(language))
-    if not catalogs:
-        near = [code for code in by_language if base_language(code) == base_language(language)]
-        known = ", ".join(sorted(near or by_language))
-        remedy = f"Choose from: {known}." if known else "It has none in any language: name another package."
-        raise InputError(f"the package {package} has no PO catalogs in {language!r}. {remedy}")
-    return catalogs
+            by_language.setdefault(_language_tag(code), {})["/".join(parts)] = path
+    return by_language
 
 
 def translated_languages(source_language: str, target_language: str) -> list[str]:
     """Those of the two languages that need a catalog. English needs none: it is the messages' own text."""
     languages = [source_language, target_language]
     foreign = [code for code in languages if base_language(code) != "en"]
-    return foreign or [code for code in languages if language_tag(code) not in ("en", "en_us")] or languages
+    return foreign or [code for code in languages if _language_tag(code) not in ("en", "en_us")] or languages
+
+
+def package_catalogs(
+    package: str, source_language: str, target_language: str
+) -> list[tuple[Path, Path | None]]:
+    """Each catalog of the first translated language, with the other language's. English may lack one."""
+    by_language = _catalogs_by_language(package)
+    translated = translated_languages(source_language, target_language)
+    sides = []
+    for language in (source_language, target_language):
+        sides.append(by_language.get(_language_tag(language)) or by_language.get(base_language(language), {}))
+        if language in translated and not sides[-1]:
+            near = [code for code in by_language if base_language(code) == base_language(language)]
+            known = ", ".join(sorted(near or by_language))
+            remedy = f"Choose from: {known}." if known else "It has none at all: name another package."
+            raise InputError(f"the package {package} has no PO catalogs in {language!r}. {remedy}")
+    leading, other = sides if translated[0] == source_language else sides[::-1]
+    return [
+        (path, other.get(name)) for name, path in leading.items() if name in other or len(translated) == 1
+    ]
 
 
 def _existing(path: Path) -> Path:
@@ -80,8 +94,8 @@ def document_files(source: Path, target: Path) -> list[tuple[str, Path, Path]]:
 def entry_files(entry: CorpusEntry, source_language: str, target_language: str) -> list[Path]:
     """Every file that reading the entry would open. A missing one is an error."""
     if entry.package:
-        languages = translated_languages(source_language, target_language)
-        return [path for code in languages for path in package_catalogs(entry.package, code).values()]
+        catalogs = package_catalogs(entry.package, source_language, target_language)
+        return [path for paths in catalogs for path in paths if path]
     if entry.source and entry.unit == "document":
         paths = [path for _, *sides in document_files(entry.source, entry.target[0]) for path in sides]
     else:

@@ -113,15 +113,15 @@ class CorpusSettings(Settings):
 class PrepareSettings(Settings):
     truecase: bool = True
     """Give each line's first word its usual case, and restore the capital in translations."""
-    max_tokens: int = Field(100, ge=1)
+    max_tokens: int = Field(default=100, ge=1)
     """Drop a training pair if both sides have more tokens than this."""
-    max_ratio: float = Field(3.0, gt=1)
+    max_ratio: float = Field(default=3.0, gt=1)
     """Drop a training pair whose length ratio is off the corpus's typical one by more than this factor."""
     drop_duplicates: bool = False
     """Keep only the first copy of a repeated training pair."""
-    dev_size: int = Field(2000, ge=1)
+    dev_size: int = Field(default=2000, ge=1)
     """The most pairs in a held-out dev set."""
-    test_size: int = Field(2000, ge=1)
+    test_size: int = Field(default=2000, ge=1)
     """The most pairs in a held-out test set."""
-    held_out_share: float = Field(0.1, gt=0, le=0.4)
+    held_out_share: float = Field(default=0.1, gt=0, le=0.4)
     """The largest share of the distinct source sentences that each held-out set takes."""

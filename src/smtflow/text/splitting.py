@@ -75,6 +75,8 @@ def split_word(word: str) -> str:
     unspaced = not word.isascii() and _find_unspaced(word)
     if not unspaced and word.isalpha():
         return word
+    if not unspaced and word[-1] in ".,;:!?" and word[:-1].isalpha():
+        return f"{word[:-1]} {JOINER}{word[-1]}"
     pieces, ranks = [], []
     for match in _PIECE.finditer(word):
         piece, kind = match[0], match.lastgroup or ""

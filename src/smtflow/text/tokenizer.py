@@ -50,7 +50,7 @@ def _close_gaps(tokens: np.ndarray, is_unspaced: np.ndarray, set_off_scripts: bo
     previous = _NEWLINE
     gap = joined = forced = False
     while position < len(tokens):
-        code = np.int64(tokens[position])
+        code = tokens[position]
         position += 1
         if code == _BLANK:
             gap = True
