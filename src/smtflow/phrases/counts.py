@@ -4,7 +4,8 @@ Work is divided by the first word of the source phrase. A batch holds every occu
 positions in the corpus, and keeps only their totals. A shard is a run of batches, so shards never overlap.
 """
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple, Self
@@ -42,18 +43,34 @@ class Pairs:
     orientations: np.ndarray
     """int32 [pairs, 6]"""
 
+    def _columns(self) -> list[np.ndarray]:
+        ragged = (self.sources, self.targets, self.links)
+        plain = (self.translations, self.counts, self.lexical_weights, self.orientations)
+        return [
+            *(rows.values for rows in ragged),
+            *(rows.lengths.astype(np.int16) for rows in ragged),
+            *plain,
+        ]
+
     @classmethod
-    def concatenate(cls, parts: Sequence[Self]) -> Self:
-        if len(parts) == 1:
-            return parts[0]
+    def concatenate(cls, parts: Iterable[Self]) -> Self:
+        """Join one or more parts as they come. Gathering them first would double the memory."""
+        # A large bytearray grows in place, with no copy.
+        buffers: defaultdict[int, bytearray] = defaultdict(bytearray)
+        for part in parts:
+            columns = part._columns()
+            for place, column in enumerate(columns):
+                buffers[place].extend(column.data)
+        sources, targets, links, source_lengths, target_lengths, link_counts, translations, *of_pairs = (
+            np.frombuffer(buffers[place], column.dtype).reshape(-1, *column.shape[1:])
+            for place, column in enumerate(columns)
+        )
         return cls(
-            Ragged.concatenate([part.sources for part in parts]),
-            np.concatenate([part.translations for part in parts]),
-            Ragged.concatenate([part.targets for part in parts]),
-            Links.concatenate([part.links for part in parts]),
-            np.concatenate([part.counts for part in parts]),
-            np.concatenate([part.lexical_weights for part in parts]),
-            np.concatenate([part.orientations for part in parts]),
+            Ragged(sources, offsets_of(source_lengths)),
+            translations,
+            Ragged(targets, offsets_of(target_lengths)),
+            Links(links, offsets_of(link_counts)),
+            *of_pairs,
         )
 
 
@@ -97,7 +114,7 @@ def _number_pairs(corpus: LinkedCorpus, occurrences: Occurrences) -> tuple[Ragge
     order = np.argsort((source_of_pair << 32) - counts, kind="stable")
     ranks = np.empty_like(order)
     ranks[order] = np.arange(len(order))
-    return Ragged(sources.rows.values.copy(), sources.rows.offsets.copy()), source_of_pair, ranks[pairs]
+    return sources.rows, source_of_pair, ranks[pairs]
 
 
 def _count_batch(
@@ -124,7 +141,7 @@ def _count_batch(
 def count_phrases(
     bitext: Bitext,
     links: Links,
-    settings: PhraseSettings = PhraseSettings(),
+    settings: PhraseSettings = PhraseSettings(),  # noqa: B008
     shard: int = 0,
     shards: int = 1,
     threads: int | None = None,
@@ -141,5 +158,5 @@ def count_phrases(
     # A shard without work still needs one batch, to give its arrays their types.
     work = [starts for starts in batches if len(starts)] or [batches.values]
     counted = map_threads(partial(_count_batch, corpus, weights, settings.max_length), work, threads)
-    pairs = Pairs.concatenate(list(with_progress(counted, len(work), "extracting phrases")))
+    pairs = Pairs.concatenate(with_progress(counted, len(work), "extracting phrases"))
     return PhraseCounts(shard, shards, bitext.source.vocab, bitext.target.vocab, pairs)

@@ -49,9 +49,10 @@ def _fill_entries(
     source = smoother.margins(np.repeat(np.arange(end - start), pairs.translations[start:end]), counts)
     table.scores[rows, _INVERSE] = smoother.log_probabilities(counts, source, target)
     table.scores[rows, _DIRECT] = smoother.log_probabilities(counts, target, source)
-    table.scores[rows, [_INVERSE_LEXICAL, _DIRECT_LEXICAL]] = pairs.lexical_weights[rows]
-    totals = counts[:, None] + ORIENTATIONS * _ORIENTATION_PRIOR
-    table.reordering[rows] = np.log((pairs.orientations[rows] + _ORIENTATION_PRIOR) / totals)
+    table.scores[rows, _INVERSE_LEXICAL], table.scores[rows, _DIRECT_LEXICAL] = pairs.lexical_weights[rows].T
+    totals = counts[:, None].astype(np.float32) + ORIENTATIONS * _ORIENTATION_PRIOR
+    shares = (pairs.orientations[rows].astype(np.float32) + _ORIENTATION_PRIOR) / totals
+    np.log(shares, out=table.reordering[rows])
     table.counts[rows] = np.column_stack((target[:, TOTAL], source[:, TOTAL], counts))
 
 
@@ -70,13 +71,15 @@ def _likeliest_first(table: PhraseTable) -> PhraseTable:
 
 
 def score_phrases(
-    parts: Sequence[PhraseCounts], settings: PhraseSettings = PhraseSettings(), threads: int | None = None
+    parts: Sequence[PhraseCounts],
+    settings: PhraseSettings = PhraseSettings(),  # noqa: B008
+    threads: int | None = None,
 ) -> PhraseTable:
     """The table, from the counts of every shard in any order."""
     parts = sorted(parts, key=lambda part: part.shard)
     if not parts or any((part.shard, part.shards) != (shard, len(parts)) for shard, part in enumerate(parts)):
         raise InputError("the counts of a shard are missing or repeated. Give those of each shard once.")
-    pairs = Pairs.concatenate([part.pairs for part in parts])
+    pairs = parts[0].pairs if len(parts) == 1 else Pairs.concatenate(part.pairs for part in parts)
     smoother = Smoother.fit(pairs.counts, settings.smoothing)
     target_margins = _target_margins(pairs, smoother, threads)
     table = PhraseTable(
