@@ -11,8 +11,21 @@ from smtflow.core.errors import InputError
 
 
 @contextmanager
+def exit_on_fault(prefix: str = "") -> Iterator[None]:
+    """End on a fault that the user can mend with one line and no traceback."""
+    try:
+        yield
+    except BrokenPipeError:
+        # The reader has gone, as after `| head`. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
+    except (InputError, OSError) as error:
+        sys.exit(f"{prefix}error: {error}")
+
+
+@contextmanager
 def user_facing(prefix: str = "") -> Iterator[None]:
-    """Send messages to standard error, and end on a user's fault with one line and no traceback."""
+    """Send messages to standard error, and end cleanly on a fault or an interrupt."""
     # Idle BLAS threads spin at start-up, and their number would change the last bits of a sum.
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     # Importing Numba makes a great many objects and no garbage; collecting less often saves a tenth of it.
@@ -20,14 +33,9 @@ def user_facing(prefix: str = "") -> Iterator[None]:
     logging.basicConfig(format=f"{prefix}%(message)s")
     logging.getLogger("smtflow").setLevel(logging.INFO)
     try:
-        yield
-        sys.stdout.flush()
-    except BrokenPipeError:
-        # The reader has gone, as after `| head`. Python would complain again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(141)
-    except (InputError, OSError) as error:
-        sys.exit(f"{prefix}error: {error}")
+        with exit_on_fault(prefix):
+            yield
+            sys.stdout.flush()
     except KeyboardInterrupt:
         sys.exit(130)
     finally:

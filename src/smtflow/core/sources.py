@@ -11,6 +11,8 @@ _IMPORT = re.compile(
     r"^ *(?:from (smtflow[\w.]*) import (\([^)]*\)|.*)|import (smtflow[\w.]*))", re.MULTILINE
 )
 
+_LIBRARY = re.compile(r"^ *(?:from|import) (\w+)", re.MULTILINE)
+
 
 @cache
 def _source(module: str) -> str | None:
@@ -46,3 +48,10 @@ def source_digest(module: str) -> str:
     """Changes whenever `module` or anything that it imports from smtflow does."""
     sources = (_source(name) or "" for name in imported_modules(module))
     return hashlib.sha256("\0".join(sources).encode()).hexdigest()[:16]
+
+
+@cache
+def imported_libraries(module: str) -> frozenset[str]:
+    """The top-level packages that `module` imports, itself or through smtflow."""
+    sources = (_source(name) or "" for name in imported_modules(module))
+    return frozenset(library for source in sources for library in _LIBRARY.findall(source))

@@ -10,13 +10,13 @@ WIDEST_BEAM = 10_000
 
 
 class DecodeSettings(Settings):
-    distortion_limit: int = Field(6, ge=0, le=WIDEST_WINDOW)
+    distortion_limit: int = Field(default=6, ge=0, le=WIDEST_WINDOW)
     """The longest jump between two source phrases, in words; 0 keeps the source's order."""
-    pops: int = Field(400, ge=1, le=100_000)
+    pops: int = Field(default=400, ge=1, le=100_000)
     """Hypotheses scored for each number of source words covered."""
-    beam: int = Field(100, ge=1, le=WIDEST_BEAM)
+    beam: int = Field(default=100, ge=1, le=WIDEST_BEAM)
     """How many of them are kept and extended."""
-    table_limit: int = Field(20, ge=1)
+    table_limit: int = Field(default=20, ge=1)
     """Translations tried for each source phrase."""
-    nbest: int = Field(100, ge=1, le=100_000)
+    nbest: int = Field(default=100, ge=1, le=100_000)
     """Distinct translations in an n-best list."""

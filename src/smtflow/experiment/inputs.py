@@ -1,0 +1,113 @@
+"""Outside text, hashed and checked before any work starts.
+
+Both take a pass over the files, so both are remembered. A file is hashed again whenever its size,
+inode or change time differs; unlike the modification time, no copy or restore can set that back.
+"""
+
+import time
+from pathlib import Path
+from typing import Any
+
+from smtflow.core.errors import InputError
+from smtflow.core.lines import common_length, iter_raw_lines
+from smtflow.core.sources import source_digest
+from smtflow.corpus.files import entry_files
+from smtflow.experiment.job import Input, digest, file_digest
+from smtflow.experiment.store import read_json, write_json
+from smtflow.settings.corpus import CorpusEntry
+
+# A file this fresh could change again within one tick of a coarse file system's clock.
+_SETTLED_SECONDS = 2
+
+
+def _measure_lines(paths: list[Path], encoding: str) -> tuple[int, int]:
+    """Sentences and characters of line-parallel files, without holding them in memory."""
+    lengths, filled, characters = [], [], 0
+    for path in paths:
+        number = last_filled = 0
+        for number, line in enumerate(iter_raw_lines(path, encoding), 1):
+            characters += len(line)
+            last_filled = number if line.strip() else last_filled
+        lengths.append(number)
+        filled.append(last_filled)
+    return common_length(paths, lengths, filled), characters
+
+
+def _measure(entry: CorpusEntry, languages: list[str], is_training: bool) -> tuple[int, int]:
+    """Read an entry as its step will, so that any fault shows now."""
+    if is_training and entry.source and entry.unit == "sentence":
+        return _measure_lines([entry.source, *entry.target], entry.encoding)
+    # Importing the readers would slow a run that has nothing to read.
+    from smtflow.corpus.reading import read_documents, read_pairs, read_test_set
+
+    if not is_training:
+        sides = [read_test_set(entry, *languages).source]
+    elif entry.unit == "document":
+        sides = [side for document in read_documents(entry) for side in (document.source, document.target)]
+    else:
+        pairs = read_pairs(entry, *languages)
+        sides = [pairs.source, pairs.target]
+    return len(sides[0]), sum(len(line) for side in sides for line in side)
+
+
+def _format_name(path: Path, entry: CorpusEntry) -> str:
+    """As much of a file's name as can change what is read from it."""
+    if entry.package:
+        return path.name
+    if entry.source and entry.unit == "document" and entry.source.is_dir():
+        return path.relative_to(
+            entry.source if path.is_relative_to(entry.source) else entry.target[0]
+        ).as_posix()
+    return "".join(path.suffixes[-2:]) if entry.file else ""
+
+
+class Inputs:
+    def __init__(self, memory: Path) -> None:
+        self._memory = memory
+        self._remembered: dict[str, Any] = read_json(memory) if memory.exists() else {}
+        self._known = dict(self._remembered)
+        self._hashes: dict[Path, str] = {}
+        self._described: dict[tuple, Input] = {}
+
+    def save(self) -> None:
+        if self._known != self._remembered:
+            write_json(self._memory, self._known)
+
+    def _hash(self, path: Path) -> str:
+        if path not in self._hashes:
+            if not path.is_file():
+                raise InputError("an experiment reads its text more than once. Name a regular file.", path)
+            status = path.stat()
+            stamp = [status.st_size, status.st_ino, status.st_mtime_ns, status.st_ctime_ns]
+            known_stamp, known_hash = self._known.get(ascii(path), (None, ""))
+            self._hashes[path] = known_hash if known_stamp == stamp else file_digest(path)
+            if time.time() - status.st_ctime > _SETTLED_SECONDS:
+                self._known[ascii(path)] = [stamp, self._hashes[path]]
+        return self._hashes[path]
+
+    def _content(self, entry: CorpusEntry, languages: list[str], paths: list[Path]) -> dict[str, Any]:
+        content = {"files": [[_format_name(path, entry), self._hash(path)] for path in paths]}
+        options = entry.model_dump(mode="json", exclude={"source", "target", "file"}, exclude_defaults=True)
+        is_plain = entry.source and entry.unit == "sentence"
+        return content | options | ({} if is_plain else {"languages": languages})
+
+    def _describe(
+        self, entry: CorpusEntry, languages: list[str], is_training: bool, source_only: bool
+    ) -> Input:
+        paths = entry_files(entry, *languages)
+        check = digest([self._content(entry, languages, paths), is_training, source_digest(__name__)])
+        if check not in self._known:
+            self._known[check] = list(_measure(entry, languages, is_training))
+        used = [entry.source] if source_only and entry.source else paths
+        files = {str(path): self._hash(path) for path in used}
+        content = self._content(entry, languages, used)
+        return Input(entry.model_dump(mode="json"), languages, files, content, *self._known[check])
+
+    def describe(
+        self, entry: CorpusEntry, languages: list[str], *, is_training: bool, source_only: bool = False
+    ) -> Input:
+        """With `source_only`, an edit to the references leaves the result as it is."""
+        request = (entry, *languages, is_training, source_only)
+        if request not in self._described:
+            self._described[request] = self._describe(entry, languages, is_training, source_only)
+        return self._described[request]

@@ -1,0 +1,91 @@
+"""A job is one run of one step. Its key hashes all that shapes its output, and nothing else."""
+
+import hashlib
+import json
+import unicodedata
+from dataclasses import asdict, dataclass, field
+from functools import cache, cached_property
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, Self
+
+from smtflow.core.sources import imported_libraries, source_digest
+
+# The distributions whose version can change a result, by the name that imports them.
+SHAPING_LIBRARIES = {
+    "numba": "numba",
+    "numpy": "numpy",
+    "regex": "regex",
+    "sacrebleu": "sacrebleu",
+    "scipy": "scipy",
+    "sentencex": "sentencex",
+    "translate": "translate-toolkit",
+}
+
+
+def digest(value: Any) -> str:
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:20]
+
+
+def file_digest(path: str | Path) -> str:
+    with Path(path).open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+@cache
+def library_version(library: str) -> str:
+    return version(SHAPING_LIBRARIES[library])
+
+
+@dataclass(frozen=True)
+class Input:
+    """Text from outside the store: one entry of the config's `corpus`."""
+
+    entry: dict[str, Any]
+    languages: list[str]
+    files: dict[str, str]
+    """The SHA-256 of each file that the job depends on, by its absolute path."""
+    content: dict[str, Any]
+    """What decides the text that is read: hashes, formats and options, but no paths."""
+    sentences: int
+    characters: int
+
+
+@dataclass(frozen=True)
+class Job:
+    step: str
+    settings: dict[str, Any] = field(default_factory=dict)
+    """JSON values, under their keys in the config."""
+    parents: dict[str, str] = field(default_factory=dict)
+    """The addresses of the results that it reads, by role."""
+    inputs: dict[str, Input] = field(default_factory=dict)
+    training_characters: int = 0
+    sentences: int = 0
+    """How much text it trains on and translates. These size its resources, and stay out of the key."""
+
+    @cached_property
+    def identity(self) -> dict[str, Any]:
+        module = f"smtflow.steps.{self.step}"
+        libraries = sorted(imported_libraries(module) & SHAPING_LIBRARIES.keys())
+        versions = {SHAPING_LIBRARIES[library]: library_version(library) for library in libraries}
+        return {
+            "step": self.step,
+            "settings": self.settings,
+            "inputs": {name: text.content for name, text in self.inputs.items()},
+            "parents": self.parents,
+            "code": source_digest(module),
+            "versions": versions | {"Unicode": unicodedata.unidata_version},
+        }
+
+    @cached_property
+    def address(self) -> str:
+        """`<step>/<key>`: its result's folder in the store."""
+        return f"{self.step}/{digest(self.identity)}"
+
+    def to_json(self) -> str:
+        return json.dumps(asdict(self), indent=1)
+
+    @classmethod
+    def from_json(cls, text: str) -> Self:
+        fields = json.loads(text)
+        return cls(**fields | {"inputs": {name: Input(**text) for name, text in fields["inputs"].items()}})

@@ -1,0 +1,144 @@
+"""The jobs of one experiment. This is the one place that says what each step depends on."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from smtflow.experiment.inputs import Inputs
+from smtflow.experiment.job import Input, Job
+from smtflow.settings.config import Config
+from smtflow.settings.corpus import CorpusEntry
+
+HELD_OUT_TEST = "heldout"
+# Not a name that a test set can have.
+DEV = "@dev"
+
+
+@dataclass
+class Experiment:
+    config: Config
+    jobs: dict[str, Job] = field(default_factory=dict)
+    """By their paths under `results/<experiment>/`: `<step>` or `<step>/<set>`."""
+
+    @property
+    def test_sets(self) -> list[str]:
+        return list(self.config.corpus.test) or [HELD_OUT_TEST]
+
+
+class _Planner:
+    def __init__(self, config: Config, inputs: Inputs) -> None:
+        self._config, self._inputs = config, inputs
+        self._languages = [config.source, config.target]
+        self._training = {
+            f"corpus.train[{position}]": inputs.describe(entry, self._languages, is_training=True)
+            for position, entry in enumerate(config.corpus.train)
+        }
+        metric = config.evaluate.model_copy(
+            update={"tokenizer": config.evaluate.tokenizer_for(config.target)}
+        )
+        self._values = config.model_copy(update={"evaluate": metric}).model_dump(mode="json")
+        self.experiment = Experiment(config)
+
+    def _add(
+        self,
+        path: str,
+        settings: dict[str, Any],
+        parents: dict[str, str],
+        inputs: dict[str, Input] | None = None,
+    ) -> None:
+        """`parents` maps a role to the path of an earlier job."""
+        jobs, (step, _, set_name) = self.experiment.jobs, path.partition("/")
+        entry = self._entry(set_name or DEV)
+        jobs[path] = Job(
+            step,
+            settings,
+            {role: jobs[parent].address for role, parent in parents.items()},
+            inputs or {},
+            sum(text.characters for text in self._training.values()),
+            self._describe(entry).sentences if entry else self._held_out_size(set_name or DEV),
+        )
+
+    def _settings(self, *keys: str) -> dict[str, Any]:
+        return {key: self._values[key] for key in keys}
+
+    def _entry(self, set_name: str) -> CorpusEntry | None:
+        return self._config.corpus.dev if set_name == DEV else self._config.corpus.test.get(set_name)
+
+    def _describe(self, entry: CorpusEntry, source_only: bool = False) -> Input:
+        return self._inputs.describe(entry, self._languages, is_training=False, source_only=source_only)
+
+    def _held_out_size(self, set_name: str) -> int:
+        prepare, pairs = self._config.prepare, sum(text.sentences for text in self._training.values())
+        return min(
+            prepare.dev_size if set_name == DEV else prepare.test_size, int(pairs * prepare.held_out_share)
+        )
+
+    def _add_on_set(
+        self, path: str, set_name: str, keys: list[str], parents: dict[str, str], source_only: bool = False
+    ) -> None:
+        """A job that reads a dev or test set: from its own files, or as held out by `prepare_corpus`."""
+        parents = {"corpus": "prepare_corpus"} | parents
+        if entry := self._entry(set_name):
+            self._add(path, self._settings(*keys), parents, {"set": self._describe(entry, source_only)})
+        else:
+            self._add(
+                path, self._settings(*keys) | {"held_out": "dev" if set_name == DEV else "test"}, parents
+            )
+
+    def corpus(self) -> None:
+        documents = {name: text for name, text in self._training.items() if text.entry["unit"] == "document"}
+        self._add("align_sentences", self._settings("sentalign") if documents else {}, {}, documents)
+
+        held = [name for name in ("dev", "test") if not getattr(self._config.corpus, name)]
+        unused = {f"{name}_size" for name in ("dev", "test") if name not in held}
+        unused |= set() if held else {"held_out_share"}
+        prepare = {key: value for key, value in self._values["prepare"].items() if key not in unused}
+        settings = {"prepare": prepare, "hold_out": held} | (self._settings("seed") if held else {})
+        self._add("prepare_corpus", settings, {"documents": "align_sentences"}, self._training)
+
+    def models(self) -> None:
+        corpus = {"corpus": "prepare_corpus"}
+        self._add("align_words", self._settings("align"), corpus)
+        self._add("symmetrize", self._settings("symmetrize"), {"alignment": "align_words"})
+        self._add("extract_phrases", self._settings("phrases"), corpus | {"links": "symmetrize"})
+        self._add("train_lm", self._settings("lm"), corpus)
+
+    def translation(self) -> None:
+        models = {"phrases": "extract_phrases", "lm": "train_lm"}
+        self._add_on_set("tune", DEV, ["decode", "tune", "evaluate"], models)
+        decoder = models | {"weights": "tune"}
+        for name in (DEV, *self.experiment.test_sets):
+            self._add_on_set(f"generate_nbest/{name}", name, ["decode"], decoder, source_only=True)
+
+        corpus, lexicon = {"corpus": "prepare_corpus"}, {"alignment": "align_words"}
+        dev_lists = {"lists": f"generate_nbest/{DEV}"}
+        self._add_on_set("train_reranker", DEV, ["rerank", "evaluate"], dev_lists | lexicon)
+        self._add_on_set("tune_mbr", DEV, ["mbr", "evaluate"], {"lists": "train_reranker"})
+        reranker, scale = lexicon | {"reranker": "train_reranker"}, {"scale": "tune_mbr"}
+        settings = self._settings("source", "target", "decode", "evaluate")
+        self._add("build_system", settings, corpus | decoder | reranker | scale)
+
+        for name in self.experiment.test_sets:
+            first, reranked, mbr = (f"{step}/{name}" for step in ("generate_nbest", "rerank", "select_mbr"))
+            self._add(reranked, {}, corpus | reranker | {"lists": first})
+            self._add(mbr, self._settings("evaluate"), corpus | scale | {"lists": reranked})
+            decisions = {"first": first, "reranked": reranked, "mbr": mbr}
+            self._add_on_set(f"evaluate/{name}", name, ["evaluate"], decisions)
+
+
+def plan_experiment(config: Config, inputs: Inputs) -> Experiment:
+    planner = _Planner(config, inputs)
+    planner.corpus()
+    planner.models()
+    planner.translation()
+    return planner.experiment
+
+
+def plan_report(experiments: dict[str, Experiment]) -> Job:
+    parents = {
+        f"{name}/{path}": job.address
+        for name, experiment in experiments.items()
+        for path, job in experiment.jobs.items()
+        if job.step == "evaluate"
+    }
+    rows = [[name, test_set] for name, experiment in experiments.items() for test_set in experiment.test_sets]
+    return Job("report", {"rows": rows}, parents)

@@ -1,0 +1,39 @@
+"""One experiment's whole config."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from smtflow.settings.align import AlignSettings, SymmetrizeSettings
+from smtflow.settings.base import Settings
+from smtflow.settings.corpus import CorpusSettings, PrepareSettings
+from smtflow.settings.decode import DecodeSettings
+from smtflow.settings.evaluate import EvaluateSettings
+from smtflow.settings.lm import LanguageModelSettings
+from smtflow.settings.phrases import PhraseSettings
+from smtflow.settings.rerank import MbrSettings, RerankSettings
+from smtflow.settings.sentalign import SentenceAlignSettings
+from smtflow.settings.tune import TuneSettings
+
+Language = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9@_-]*$")]
+
+
+class Config(Settings):
+    source: Language
+    """The code of the language to translate from, such as de or pt-BR."""
+    target: Language
+    """The code of the language to translate into."""
+    corpus: CorpusSettings
+    seed: int = Field(default=0, ge=0)
+    """Seeds the draw of held-out dev and test sets."""
+    sentalign: SentenceAlignSettings = SentenceAlignSettings()
+    prepare: PrepareSettings = PrepareSettings()
+    align: AlignSettings = AlignSettings()
+    symmetrize: SymmetrizeSettings = SymmetrizeSettings()
+    phrases: PhraseSettings = PhraseSettings()
+    lm: LanguageModelSettings = LanguageModelSettings()
+    decode: DecodeSettings = DecodeSettings()
+    tune: TuneSettings = TuneSettings()
+    rerank: RerankSettings = RerankSettings()
+    mbr: MbrSettings = MbrSettings()
+    evaluate: EvaluateSettings = EvaluateSettings()

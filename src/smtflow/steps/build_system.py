@@ -1,0 +1,29 @@
+"""One folder with all that `smtflow translate` needs."""
+
+from smtflow.align.lexicon import Lexicon
+from smtflow.core.model_files import load_model
+from smtflow.experiment.store import read_json
+from smtflow.rerank.reranker import Reranker
+from smtflow.settings.evaluate import EvaluateSettings
+from smtflow.steps.context import Context
+from smtflow.steps.lists import load_preprocessor
+from smtflow.steps.models import load_decoder, load_language_model
+from smtflow.system import System
+
+
+def run(context: Context) -> None:
+    decoder = load_decoder(context)
+    system = System(
+        source_language=context.settings["source"],
+        target_language=context.settings["target"],
+        preprocessor=load_preprocessor(context),
+        table=decoder.table,
+        language_model=load_language_model(context),
+        weights=decoder.weights,
+        search=decoder.settings,
+        lexicon=load_model(Lexicon, context.parent("alignment") / "lexicon"),
+        reranker=load_model(Reranker, context.parent("reranker") / "reranker"),
+        mbr_scale=read_json(context.parent("scale") / "scale.json")["scale"],
+        metric=EvaluateSettings(**context.settings["evaluate"]),
+    )
+    system.save(context.output / "system")

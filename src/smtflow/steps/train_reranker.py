@@ -1,0 +1,28 @@
+"""The reranker, and the dev lists reranked out of fold for later choices to be made on."""
+
+from dataclasses import replace
+
+from smtflow.align.lexicon import Lexicon
+from smtflow.core.model_files import load_model, save_model
+from smtflow.metrics.bleu import Bleu
+from smtflow.rerank.features import add_features
+from smtflow.rerank.reranker import train_reranker
+from smtflow.settings.evaluate import EvaluateSettings
+from smtflow.settings.rerank import RerankSettings
+from smtflow.steps.context import Context
+from smtflow.steps.lists import Lists
+from smtflow.steps.sets import read_set
+
+
+def run(context: Context) -> None:
+    dev = read_set(context)
+    lists = Lists.load(context, sentences=len(dev))
+    settings = RerankSettings(**context.settings["rerank"])
+    lexicon = load_model(Lexicon, context.parent("alignment") / "lexicon")
+    nbest = add_features(lists.nbest, lists.sources, lexicon, settings, context.threads)
+    metric = Bleu(EvaluateSettings(**context.settings["evaluate"]))
+    reranker, out_of_fold = train_reranker(
+        nbest, lists.rendered, dev.references, settings, metric, context.threads
+    )
+    save_model(reranker, context.output / "reranker")
+    replace(lists, nbest=out_of_fold).save(context)

@@ -1,0 +1,39 @@
+# From files to tokenised sentence pairs.
+
+
+rule align_sentences:
+    """Gale-Church alignment of the documents."""
+    input:
+        parents("align_sentences"),
+    output:
+        result("align_sentences"),
+    log:
+        log_file("align_sentences"),
+    benchmark:
+        benchmark_file("align_sentences")
+    threads: threads_for("align_sentences", per_training_mb=0.3)
+    params:
+        title=title("align_sentences"),
+    message:
+        "{params.title}"
+    shell:
+        RUN_STEP
+
+
+rule prepare_corpus:
+    """Tokenise, filter, hold out dev and test, and truecase."""
+    input:
+        parents("prepare_corpus"),
+    output:
+        result("prepare_corpus"),
+    log:
+        log_file("prepare_corpus"),
+    benchmark:
+        benchmark_file("prepare_corpus")
+    threads: 1
+    params:
+        title=title("prepare_corpus"),
+    message:
+        "{params.title}"
+    shell:
+        RUN_STEP

@@ -1,0 +1,77 @@
+# From sentence pairs to the decoder's models.
+
+
+rule align_words:
+    """Word alignment by EM, in both directions."""
+    input:
+        parents("align_words"),
+    output:
+        result("align_words"),
+    log:
+        log_file("align_words"),
+    benchmark:
+        benchmark_file("align_words")
+    threads: threads_for("align_words", per_training_mb=0.3)
+    params:
+        title=title("align_words"),
+    message:
+        "{params.title}"
+    shell:
+        RUN_STEP
+
+
+rule symmetrize:
+    """Merge the links of the two directions."""
+    input:
+        parents("symmetrize"),
+    output:
+        result("symmetrize"),
+    log:
+        log_file("symmetrize"),
+    benchmark:
+        benchmark_file("symmetrize")
+    threads: threads_for("symmetrize", per_training_mb=0.3)
+    params:
+        title=title("symmetrize"),
+    message:
+        "{params.title}"
+    shell:
+        RUN_STEP
+
+
+rule extract_phrases:
+    """Extract and score phrase pairs and their reordering."""
+    input:
+        parents("extract_phrases"),
+    output:
+        result("extract_phrases"),
+    log:
+        log_file("extract_phrases"),
+    benchmark:
+        benchmark_file("extract_phrases")
+    threads: threads_for("extract_phrases", per_training_mb=0.3)
+    params:
+        title=title("extract_phrases"),
+    message:
+        "{params.title}"
+    shell:
+        RUN_STEP
+
+
+rule train_lm:
+    """A modified Kneser-Ney language model."""
+    input:
+        parents("train_lm"),
+    output:
+        result("train_lm"),
+    log:
+        log_file("train_lm"),
+    benchmark:
+        benchmark_file("train_lm")
+    threads: threads_for("train_lm", per_training_mb=0.3)
+    params:
+        title=title("train_lm"),
+    message:
+        "{params.title}"
+    shell:
+        RUN_STEP

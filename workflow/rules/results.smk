@@ -1,0 +1,69 @@
+# What a run hands back.
+
+import uuid
+
+
+rule build_system:
+    """Gather the trained system in one folder."""
+    input:
+        parents("build_system"),
+    output:
+        result("build_system"),
+    log:
+        log_file("build_system"),
+    benchmark:
+        benchmark_file("build_system")
+    threads: 1
+    params:
+        title=title("build_system"),
+    message:
+        "{params.title}"
+    shell:
+        RUN_STEP
+
+
+rule evaluate:
+    """Score each decision on a test set with sacrebleu."""
+    input:
+        parents("evaluate"),
+    output:
+        result("evaluate"),
+    log:
+        log_file("evaluate"),
+    benchmark:
+        benchmark_file("evaluate")
+    threads: 1
+    params:
+        title=title("evaluate"),
+    message:
+        "{params.title}"
+    shell:
+        RUN_STEP
+
+
+rule report:
+    """Collect the scores of all experiments."""
+    input:
+        parents("report"),
+    output:
+        result("report"),
+    log:
+        log_file("report"),
+    benchmark:
+        benchmark_file("report")
+    threads: 1
+    params:
+        title=title("report"),
+    message:
+        "{params.title}"
+    shell:
+        RUN_STEP
+
+
+rule publish:
+    """Gives a run one job when only its links are out of date: with none, its hooks would not fire."""
+    output:
+        temp(touch(STORE.root / f"publish-{uuid.uuid4().hex}")),
+    localrule: True
+    message:
+        "link the results"

@@ -1,0 +1,115 @@
+# Tuning, decoding, and choosing among the candidates.
+
+
+rule tune:
+    """Fit the decoder's weights on dev, decoding until they converge."""
+    input:
+        parents("tune"),
+    output:
+        result("tune"),
+    log:
+        log_file("tune"),
+    benchmark:
+        benchmark_file("tune")
+    threads: threads_for("tune", per_1000_sentences=4)
+    params:
+        title=title("tune"),
+    message:
+        "{params.title}"
+    shell:
+        RUN_STEP
+
+
+rule generate_nbest:
+    """Decode a dev or test set into n-best lists."""
+    input:
+        parents("generate_nbest"),
+    output:
+        result("generate_nbest"),
+    log:
+        log_file("generate_nbest"),
+    benchmark:
+        benchmark_file("generate_nbest")
+    threads: threads_for("generate_nbest", per_1000_sentences=4)
+    params:
+        title=title("generate_nbest"),
+    message:
+        "{params.title}"
+    shell:
+        RUN_STEP
+
+
+rule train_reranker:
+    """Fit a second model to the dev lists."""
+    input:
+        parents("train_reranker"),
+    output:
+        result("train_reranker"),
+    log:
+        log_file("train_reranker"),
+    benchmark:
+        benchmark_file("train_reranker")
+    threads: threads_for("train_reranker", per_1000_sentences=4)
+    params:
+        title=title("train_reranker"),
+    message:
+        "{params.title}"
+    shell:
+        RUN_STEP
+
+
+rule tune_mbr:
+    """Choose the scale of the MBR posterior on dev."""
+    input:
+        parents("tune_mbr"),
+    output:
+        result("tune_mbr"),
+    log:
+        log_file("tune_mbr"),
+    benchmark:
+        benchmark_file("tune_mbr")
+    threads: 1
+    params:
+        title=title("tune_mbr"),
+    message:
+        "{params.title}"
+    shell:
+        RUN_STEP
+
+
+rule rerank:
+    """Rerank a test set's lists."""
+    input:
+        parents("rerank"),
+    output:
+        result("rerank"),
+    log:
+        log_file("rerank"),
+    benchmark:
+        benchmark_file("rerank")
+    threads: 1
+    params:
+        title=title("rerank"),
+    message:
+        "{params.title}"
+    shell:
+        RUN_STEP
+
+
+rule select_mbr:
+    """Pick from each list by minimum Bayes risk."""
+    input:
+        parents("select_mbr"),
+    output:
+        result("select_mbr"),
+    log:
+        log_file("select_mbr"),
+    benchmark:
+        benchmark_file("select_mbr")
+    threads: 1
+    params:
+        title=title("select_mbr"),
+    message:
+        "{params.title}"
+    shell:
+        RUN_STEP
