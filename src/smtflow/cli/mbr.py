@@ -1,3 +1,5 @@
+"""`smtflow mbr`."""
+
 from typing import Annotated
 
 from smtflow.cli.metric_options import (

@@ -1,3 +1,5 @@
+"""`smtflow rerank`."""
+
 from pathlib import Path
 from typing import Annotated
 

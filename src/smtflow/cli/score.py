@@ -1,3 +1,5 @@
+"""`smtflow score`."""
+
 import json as json_format
 from dataclasses import asdict
 from pathlib import Path

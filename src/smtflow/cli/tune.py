@@ -1,3 +1,5 @@
+"""`smtflow tune`."""
+
 from typing import Annotated
 
 from smtflow.cli.metric_options import (

@@ -22,8 +22,9 @@ from smtflow.tune.lists import below_best, score_spread
 _TYPICAL_SCALE = 1.0
 _OCTAVES = np.arange(-4, 5.01, 0.25)
 _SMOOTHING_OCTAVES = 0.6
-# Going one octave from the typical scale must gain this many BLEU points, summed over sentences.
-_OCTAVE_COST = 20.0
+# Going one octave from the typical scale must gain this many BLEU points, summed over sentences. The bar
+# is high, as the decoder's first choices were tuned on the same dev set and so look better than they are.
+_OCTAVE_COST = 100.0
 _log = logging.getLogger(__name__)
 
 
@@ -95,4 +96,4 @@ def tune_scale(
     best = (smoothed - _OCTAVE_COST / len(nbest) * np.abs(_OCTAVES)).argmax()
     _log.info("MBR scale %.3g: dev BLEU %.2f", scales[best], curve[best])
     points = list(zip(scales.tolist(), curve.tolist(), strict=True))
-    return ScaleChoice(*points[best], points)
+    return ScaleChoice(float(scales[best]), float(curve[best]), points)

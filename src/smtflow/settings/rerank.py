@@ -13,14 +13,14 @@ class RerankSettings(Settings):
     features: tuple[FeatureName, ...] = ("model1", "consensus", "length")
     """Features to add to the decoder's. model1 needs the source text and a lexicon."""
 
-    regularization: float = Field(1.0, gt=0)
+    regularization: float = Field(default=16.0, gt=0)
     """How firmly the ranking is held to the decoder's. The hold weakens as the dev set grows."""
 
-    folds: int = Field(5, ge=2)
+    folds: int = Field(default=5, ge=2)
     """Parts to cut the dev set into, so that each is reranked by a model trained on the others."""
 
 
 class MbrSettings(Settings):
-    scale: float | None = Field(None, ge=0)
+    scale: float | None = Field(default=None, ge=0)
     """Candidates weigh exp(scale * score): 0 makes all equal, and a large scale picks the first.
     By default it is tuned on references."""

@@ -6,13 +6,13 @@ from smtflow.settings.base import Settings
 
 
 class FitSettings(Settings):
-    regularization: float = Field(0.3, gt=0)
+    regularization: float = Field(default=0.3, gt=0)
     """How firmly weights are held to the initial ones. The hold weakens as the dev set grows."""
 
 
 class TuneSettings(FitSettings):
-    max_rounds: int = Field(8, ge=1)
+    max_rounds: int = Field(default=10, ge=1)
     """The most times to decode the dev set. With 1, the initial weights are kept."""
 
-    min_gain: float = Field(0.1, ge=0)
+    min_gain: float = Field(default=0.1, ge=0)
     """Stop once new weights promise less than this many BLEU points over the best round."""

@@ -42,7 +42,8 @@ class PoolBuilder:
 
     def add(self, nbest: NBest, statistics: np.ndarray) -> Pool:
         """The pool of these lists and all earlier ones."""
-        parts = (nbest.sentence_of_each_candidate(), nbest.features.view(np.int32), statistics)
+        feature_bits = np.asarray(nbest.features, np.float32).view(np.int32)
+        parts = (nbest.sentence_of_each_candidate(), feature_bits, statistics)
         records = np.column_stack([part.astype(np.int32, copy=False) for part in parts])
         width = records.shape[1]
         bounds = np.arange(len(records) + 1) * width

@@ -21,6 +21,7 @@ Render = Callable[[NBest], list[str]]
 
 # Lists with fewer new candidates than this share would give nearly the same weights again.
 _LEAST_NEW_SHARE = 0.1
+_PATIENCE = 2
 _log = logging.getLogger(__name__)
 
 
@@ -76,7 +77,9 @@ def tune(
         history.append(Round(round=number, bleu=bleu, pool_size=pool_size, weights=weights))
         _log.info("round %d: dev BLEU %.2f, %d candidates in the pool", number, bleu, pool_size)
         best = max(history, key=lambda entry: entry["bleu"])
-        if number == settings.max_rounds or new < _LEAST_NEW_SHARE * len(statistics):
+        # Before the first gain, bad rounds are overshoots, and what they add to the pool is the cure.
+        stalled = 1 < best["round"] <= number - _PATIENCE
+        if number == settings.max_rounds or stalled or new < _LEAST_NEW_SHARE * len(statistics):
             break
         fitted = _fit(pool, weight_vector(nbest.layout, initial), settings, metric, threads)
         if _pool_score(pool, fitted, metric) <= best["bleu"] + settings.min_gain:
