@@ -1,0 +1,145 @@
+import math
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from smtflow.core.nbest import weight_vector
+from smtflow.core.sequences import ABSENT
+from smtflow.core.text import Text
+from smtflow.decode.coverage import future_costs
+from smtflow.decode.moses import load_moses
+from smtflow.lm.arpa import read_arpa
+from smtflow.settings.decode import DecodeSettings
+
+WORDS = st.sampled_from(["das", "haus", "ist", "klein", "nicht"])
+UNPRUNED = {"pops": 20_000, "beam": 10_000}
+
+
+@pytest.fixture(scope="module")
+def decoder(moses_ini):
+    return load_moses(moses_ini)
+
+
+def decode(decoder, lines, threads=1, **limits):
+    return replace(decoder, settings=DecodeSettings(**limits)).decode(Text.from_lines(lines), threads)
+
+
+def read_scores(path):
+    rows = (line.split(" ||| ") for line in path.read_text().splitlines())
+    return {(source, target): [math.log(float(p)) for p in scores.split()] for source, target, scores in rows}
+
+
+def derivations(words, table, limit, covered=frozenset(), previous_end=0):
+    """Every list of (start, end, target) that the distortion limit allows. None copies the word."""
+    free = [position for position in range(len(words)) if position not in covered]
+    if not free:
+        yield []
+    for start in free:
+        for end in range(start + 1, len(words) + 1):
+            if end - 1 in covered or abs(start - previous_end) > limit or (start > free[0] < end - limit):
+                break
+            targets = [target for source, target in table if source == " ".join(words[start:end])]
+            for target in targets or [None] * (end == start + 1):
+                for rest in derivations(words, table, limit, covered | set(range(start, end)), end):
+                    yield [(start, end, target), *rest]
+
+
+def score_by_hand(words, derivation, table, reordering):
+    """The translation, and all its feature values but the language model's."""
+    values = {"LexicalReordering0": np.zeros(6), "TranslationModel0": np.zeros(4)}
+    output, jumps, last_start, last_end, last_scores = [], 0, -1, 0, [0] * 6
+    for start, end, target in derivation:
+        pair = (" ".join(words[start:end]), target)
+        orientation = 0 if start == last_end else 1 if end == last_start else 2
+        scores = reordering.get(pair, [0] * 6)
+        values["LexicalReordering0"][[orientation, 3 + orientation]] += (
+            scores[orientation],
+            last_scores[3 + orientation],
+        )
+        values["TranslationModel0"] += table.get(pair, 0)
+        output += (target or words[start]).split()
+        jumps += abs(start - last_end)
+        last_start, last_end, last_scores = start, end, scores
+    copies = sum(target is None for *_, target in derivation)
+    counts = {"Distortion0": -jumps, "WordPenalty0": -len(output), "PhrasePenalty0": len(derivation)}
+    return " ".join(output), values | counts | {"UnknownWordPenalty0": -100 * copies}
+
+
+@settings(max_examples=40)
+@given(st.lists(WORDS, min_size=1, max_size=5), st.integers(0, 4))
+def test_unpruned_search_equals_brute_force(decoder, moses_ini, words, limit):
+    table, reordering = (read_scores(moses_ini.parent / name) for name in ("table", "reordering"))
+    scored = [score_by_hand(words, steps, table, reordering) for steps in derivations(words, table, limit)]
+    fluency = read_arpa(moses_ini.parent / "lm.arpa").score(Text.from_lines(text for text, _ in scored))
+    best = {}
+    for (text, values), log_probability in zip(scored, fluency, strict=True):
+        total = sum(
+            np.sum(np.multiply(decoder.weights[k], v)) for k, v in (values | {"LM0": log_probability}).items()
+        )
+        best[text] = max(best.get(text, -np.inf), total)
+
+    nbest = decode(decoder, [" ".join(words)], distortion_limit=limit, nbest=50, **UNPRUNED)
+    assert nbest.scores == pytest.approx(sorted(best.values(), reverse=True)[:50], abs=1e-4)
+    assert nbest.scores == pytest.approx([best[text] for text in nbest.candidates.lines()], abs=1e-4)
+    assert nbest.features @ weight_vector(nbest.layout, decoder.weights) == pytest.approx(
+        nbest.scores, abs=1e-4
+    )
+
+
+@given(st.lists(st.lists(st.none() | st.integers(-9, 0), min_size=3, max_size=3), min_size=1, max_size=7))
+def test_future_costs_equal_the_best_cut(rows):
+    count = len(rows)
+    scores = {
+        (start, start + length): -5 if score is None else score
+        for start, row in enumerate(rows)
+        for length, score in enumerate(row, 1)
+        if start + length <= count and (length == 1 or score is not None)
+    }
+    spans = np.full((count, 3), ABSENT, np.int32)
+    for phrase, (start, end) in enumerate(scores):
+        spans[start, end - start - 1] = phrase
+
+    def best(start, end):
+        cuts = [score + best(e, end) for (s, e), score in scores.items() if s == start and e <= end]
+        return max(cuts, default=0)
+
+    costs = future_costs(spans, np.arange(len(scores) + 1), np.array(list(scores.values()), float), count)
+    assert costs.to_end.tolist() == [best(start, count) for start in range(count + 1)]
+    for start in range(count):
+        ends = range(start, count + 1)
+        assert costs.inside[start, : len(ends)].tolist() == [best(start, end) for end in ends]
+
+
+def test_a_list_is_filled_though_the_beam_is_too_narrow_for_it(decoder):
+    nbest = decode(decoder, ["das haus klein"], pops=4, beam=2, nbest=20)
+    assert len(set(nbest.candidates.lines())) == 20
+
+
+def test_a_thousand_words_are_all_translated(decoder):
+    words = [f"w{number}" for number in range(500)]
+    nbest = decode(decoder, [" ".join(f"{word} ist" for word in words)], nbest=10)
+    assert sorted(nbest.first()[0].split()) == sorted(words + ["is"] * 500)
+    assert nbest.sizes.tolist() == [10]
+
+
+def test_empty_lines_and_empty_input(decoder):
+    assert decode(decoder, ["", "ist", ""]).first() == ["", "is", ""]
+    assert decode(decoder, [""]).first() == [""]
+    assert decode(decoder, []).first() == []
+
+
+def test_lists_depend_on_neither_threads_nor_neighbours(decoder):
+    generator = np.random.default_rng(0)
+    lines = [" ".join(generator.choice(["das", "haus", "ist", "klein", "x"], 9)) for _ in range(80)]
+    one, three, alone = decode(decoder, lines), decode(decoder, lines, 3), decode(decoder, lines[-1:])
+    assert one.candidates.lines() == three.candidates.lines()
+    assert np.array_equal(one.features, three.features)
+    assert np.array_equal(one.take(np.array([79])).scores, alone.scores)
+
+
+def test_the_table_limit_keeps_the_best_translations(decoder):
+    assert decode(decoder, ["haus"]).sizes.tolist() == [3]
+    assert decode(decoder, ["haus"], table_limit=2).sizes.tolist() == [2]
