@@ -115,7 +115,9 @@ def test_weights_are_recovered_from_totals(space):
     np.testing.assert_allclose(implied_weights(decode(space, INITIAL, CANDIDATES)), [-0.1, 1, 1, 0.5], 1e-4)
 
 
-def test_lists_of_different_systems_are_refused(space):
+def test_lists_of_different_systems_or_without_features_are_refused(space):
+    with pytest.raises(InputError, match="no features"):
+        fit_weights([replace(space, layout={}, features=space.features[:, :0])], REFERENCES)
     with pytest.raises(InputError, match="list 1 has the features"):
         fit_weights([replace(space, layout={"Other": 4}), space], REFERENCES)
 

@@ -31,7 +31,7 @@ def command(
     from smtflow.tune.tuning import fit_weights
 
     if not nbest:
-        raise InputError("there are no n-best lists. Name one or more files, before --reference.")
+        raise InputError("there are no n-best lists. Name one or more files before --reference.")
     lists = [read_nbest(path) for path in nbest]
     references = [read_sentences(path, len(lists[0])) for path in reference]
     weights = fit_weights(

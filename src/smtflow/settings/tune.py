@@ -6,7 +6,7 @@ from smtflow.settings.base import Settings
 
 
 class FitSettings(Settings):
-    regularization: float = Field(default=0.3, gt=0)
+    regularization: float = Field(default=1.0, gt=0)
     """How firmly weights are held to the initial ones. The hold weakens as the dev set grows."""
 
 

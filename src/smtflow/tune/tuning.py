@@ -112,8 +112,8 @@ def fit_weights(
 ) -> Weights:
     """One fit to the merged lists of any decoder, starting from the weights that made the last of them."""
     metric = metric or Bleu()
-    if not lists:
-        raise InputError("there are no n-best lists to fit. Give at least one.")
+    if not lists or not lists[-1].layout:
+        raise InputError("there are no features to weigh. Give one or more n-best lists that have some.")
     builder, layout = PoolBuilder(), lists[-1].layout
     for number, nbest in enumerate(lists, 1):
         if list(nbest.layout.items()) != list(layout.items()):
