@@ -25,14 +25,16 @@ _EMAIL = r"[A-Za-z0-9][A-Za-z0-9_.+-]{0,63}+@[A-Za-z0-9-]++(?:\.[A-Za-z0-9-]++)+
 
 _LETTER = rf"[\p{{L}}--{UNSPACED}]"
 _IN_WORD = rf"[[\p{{L}}\p{{M}}\p{{N}}_\u200c\u200d\u00ad]--{UNSPACED}]"
-_WORD = rf"(?:{_LETTER}\.){{2,}}+(?!{_IN_WORD})|{_IN_WORD}++(?:(?<=\d)[.,:٫٬](?=\d){_IN_WORD}++)*+"
+_WORD = rf"(?:{_LETTER}\.){{2,8}}+(?!{_IN_WORD})|{_IN_WORD}++(?:(?<=\d)[.,:٫٬](?=\d){_IN_WORD}++)*+"
 # An apostrophe goes with the clitic: before the word where a vowel was elided, and otherwise after it.
 _ELIDED = r"(?i:(?:[cdjlmnst]|[a-z]{0,6}qu)['’](?!s\b)|(?:un|[a-z]{1,3}ll)['’](?=[aeiouàèéìòù]))"
 _SUFFIX = rf"(?<={_IN_WORD})['’]{_LETTER}{_IN_WORD}*+"
+# A flag, or any character with its modifiers. `\X` would take quadratic time on a run of flags.
+_SYMBOL = r"\p{Regional_Indicator}{2}|.(?:[\p{M}\p{Emoji_Modifier}]|\u200d\p{So})*+"
 
 _PIECE = regex.compile(
     rf"(?P<unspaced>{UNSPACED}++)|(?P<literal>{_URL}|{_EMAIL}|{_PLACEHOLDER})|(?P<elided>{_ELIDED})"
-    rf"|(?P<word>{_WORD})|(?P<other>{TAG}|{_SUFFIX}|\.{{2,}}|-{{2,}}|\X)",
+    rf"|(?P<word>{_WORD})|(?P<other>{TAG}|{_SUFFIX}|\.{{2,}}|-{{2,}}|{_SYMBOL})",
     regex.V1,
 )
 # At a cut, the piece of higher rank takes the joiner.
