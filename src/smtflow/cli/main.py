@@ -1,7 +1,8 @@
 """The entry point. A command's module is imported only when it runs, so `--help` is quick."""
 
-from cyclopts import App
+from cyclopts import App, CycloptsError, Parameter
 
+from smtflow.core.errors import InputError
 from smtflow.core.process import user_facing
 
 COMMANDS = {
@@ -22,8 +23,22 @@ COMMANDS = {
 }
 
 
+def _usage_error(error: CycloptsError) -> InputError:
+    """A setting out of its range is named by its option."""
+    if not (faults := getattr(error.__cause__, "errors", None)):
+        return InputError(str(error))
+    fault = faults()[0]
+    option = "".join(f"--{str(name).replace('_', '-')} " for name in fault["loc"][:1])
+    return InputError(f"{option}{fault['msg'].removeprefix('Input ')}, but is {fault['input']}.")
+
+
 def build_app() -> App:
-    app = App(name="smtflow", help="Statistical machine translation.", help_formatter="plain")
+    app = App(
+        name="smtflow",
+        help="Statistical machine translation.",
+        help_formatter="plain",
+        default_parameter=Parameter(negative_iterable=()),
+    )
     for position, (name, summary) in enumerate(COMMANDS.items()):
         module = f"smtflow.cli.{name.replace('-', '_')}"
         app.command(f"{module}:command", name=name, help=summary, sort_key=position)
@@ -32,4 +47,7 @@ def build_app() -> App:
 
 def main() -> None:
     with user_facing():
-        build_app()()
+        try:
+            build_app()(print_error=False, exit_on_error=False)
+        except CycloptsError as error:
+            raise _usage_error(error) from None
