@@ -10,10 +10,9 @@ from smtflow.align.lexicon import Lexicon
 from smtflow.core.model_files import load_model, save_model
 from smtflow.core.nbest import Weights
 from smtflow.core.parallel import chunks
-from smtflow.decode.decoder import BATCH_SENTENCES, Decoder, standard_features
-from smtflow.lm.model import NgramModel
+from smtflow.decode.decoder import BATCH_SENTENCES, Decoder
+from smtflow.decode.models import Models
 from smtflow.metrics.bleu import Bleu
-from smtflow.phrases.table import PhraseTable
 from smtflow.rerank.features import add_features
 from smtflow.rerank.mbr import select_mbr
 from smtflow.rerank.reranker import Reranker
@@ -28,8 +27,7 @@ class System:
     source_language: str
     target_language: str
     preprocessor: Preprocessor
-    table: PhraseTable
-    language_model: NgramModel
+    models: Models
     weights: Weights
     search: DecodeSettings
     lexicon: Lexicon
@@ -47,9 +45,7 @@ class System:
 
     @cached_property
     def decoder(self) -> Decoder:
-        return Decoder(
-            self.table, standard_features(self.table, self.language_model), self.weights, self.search
-        )
+        return self.models.decoder(self.weights, self.search)
 
     @cached_property
     def _gain(self) -> Bleu:

@@ -45,9 +45,9 @@ UnknownWordPenalty0= 1
 @pytest.fixture(scope="session")
 def moses_ini(tmp_path_factory):
     folder, generator = tmp_path_factory.mktemp("moses"), random.Random(1)
-    for name, columns in (("table", 4), ("reordering", 6)):
+    for name, columns in (("table", range(4)), ("reordering", range(6))):
         lines = [
-            f"{source} ||| {target} ||| {' '.join(f'{generator.uniform(0.05, 1):.3f}' for _ in range(columns))}\n"
+            f"{source} ||| {target} |||{''.join(f' {generator.uniform(0.05, 1):.3f}' for _ in columns)}\n"
             for source, targets in PHRASES.items()
             for target in targets
         ]

@@ -75,3 +75,22 @@ rule train_lm:
         "{params.title}"
     shell:
         RUN_STEP
+
+
+rule train_class_lm:
+    """Induce word classes, and a language model over them."""
+    input:
+        parents("train_class_lm"),
+    output:
+        result("train_class_lm"),
+    log:
+        log_file("train_class_lm"),
+    benchmark:
+        benchmark_file("train_class_lm")
+    threads: threads_for("train_class_lm", per_training_mb=0.3)
+    params:
+        title=title("train_class_lm"),
+    message:
+        "{params.title}"
+    shell:
+        RUN_STEP

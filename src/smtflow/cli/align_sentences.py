@@ -23,7 +23,7 @@ def command(
     source_language: Annotated[str, Parameter(name="--source")] = _UNDETERMINED,
     target_language: Annotated[str, Parameter(name="--target")] = _UNDETERMINED,
     encoding: str = CorpusEntry.model_fields["encoding"].default,
-    settings: Annotated[SentenceAlignSettings, FLATTEN] = SentenceAlignSettings(),  # noqa: B008
+    settings: Annotated[SentenceAlignSettings, FLATTEN] = SentenceAlignSettings(),
     threads: Threads = None,
 ) -> None:
     """Align the sentences of parallel documents, and write source<TAB>target pairs.

@@ -17,7 +17,7 @@ def command(
     *,
     output: Output = STANDARD_STREAM,
     reordering: Path | None = None,
-    settings: Annotated[PhraseSettings, FLATTEN] = PhraseSettings(),  # noqa: B008
+    settings: Annotated[PhraseSettings, FLATTEN] = PhraseSettings(),
     threads: Threads = None,
 ) -> None:
     """Extract and score phrase pairs, and write them as a Moses phrase table.

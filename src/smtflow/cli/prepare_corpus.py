@@ -24,7 +24,7 @@ def command(
     hold_out_dev: bool = False,
     hold_out_test: bool = False,
     seed: Annotated[int, Parameter(validator=validators.Number(gte=0))] = 0,
-    settings: Annotated[PrepareSettings, FLATTEN] = PrepareSettings(),  # noqa: B008
+    settings: Annotated[PrepareSettings, FLATTEN] = PrepareSettings(),
     threads: Threads = None,
 ) -> None:
     """Tokenise, truecase and filter parallel text.

@@ -13,7 +13,7 @@ def command(
     /,
     *,
     output: Output = STANDARD_STREAM,
-    settings: Annotated[SymmetrizeSettings, FLATTEN] = SymmetrizeSettings(),  # noqa: B008
+    settings: Annotated[SymmetrizeSettings, FLATTEN] = SymmetrizeSettings(),
     threads: Threads = None,
 ) -> None:
     """Merge the word links of two directions.

@@ -14,7 +14,7 @@ def command(
     /,
     *,
     output: Output = STANDARD_STREAM,
-    settings: Annotated[LanguageModelSettings, FLATTEN] = LanguageModelSettings(),  # noqa: B008
+    settings: Annotated[LanguageModelSettings, FLATTEN] = LanguageModelSettings(),
     threads: Threads = None,
 ) -> None:
     """Train an interpolated modified Kneser-Ney language model and write it as ARPA.

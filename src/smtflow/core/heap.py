@@ -1,4 +1,4 @@
-"""A binary max-heap in one int64 array. An entry packs a score above an item number, so one compare orders it."""
+"""A binary max-heap in one int64 array. An entry packs a score above an item, so one compare orders it."""
 
 import numpy as np
 

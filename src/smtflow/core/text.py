@@ -7,8 +7,11 @@ from typing import Self
 import numpy as np
 
 from smtflow.core.errors import InputError
+from smtflow.core.parallel import chunks
 from smtflow.core.ragged import Ragged
 from smtflow.core.vocab import Vocab
+
+_BLOCK_TOKENS = 1 << 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +45,17 @@ class Text:
 
     def take(self, rows: np.ndarray) -> Self:
         return type(self)(self.vocab, self.sentences.take(rows))
+
+    def compact(self) -> Self:
+        """The same text over a vocabulary of just its words, numbered in order of first occurrence."""
+        ids = self.sentences.values
+        first = np.full(len(self.vocab), len(ids))
+        for start, end in chunks(len(ids), _BLOCK_TOKENS):
+            np.minimum.at(first, ids[start:end], np.arange(start, end))
+        used = ids[np.sort(first[first < len(ids)])]
+        new_ids = np.empty(len(self.vocab), np.int32)
+        new_ids[used] = np.arange(len(used))
+        return type(self)(self.vocab.subset(used), Ragged(new_ids[ids], self.sentences.offsets))
 
     def in_vocab(self, vocab: Vocab) -> Ragged:
         """The sentences as ids of another vocabulary, with `ABSENT` for the words that it lacks."""

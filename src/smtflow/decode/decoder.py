@@ -14,13 +14,8 @@ from smtflow.core.parallel import chunks, map_threads, with_progress
 from smtflow.core.ragged import Ragged, offsets_of
 from smtflow.core.text import Text
 from smtflow.decode.features.base import Feature, OptionFeature, SearchFeature
-from smtflow.decode.features.distortion import Distortion
-from smtflow.decode.features.language_model import LanguageModel
-from smtflow.decode.features.phrase import PhrasePenalty, TranslationModel, UnknownWordPenalty, WordPenalty
-from smtflow.decode.features.reordering import LexicalReordering
 from smtflow.decode.options import Options, collect_options
 from smtflow.decode.search import Limits, SearchModel, search
-from smtflow.lm.model import NgramModel
 from smtflow.phrases.table import PhraseTable
 from smtflow.settings.decode import WIDEST_BEAM, DecodeSettings
 
@@ -64,16 +59,6 @@ def _layout(features: Sequence[Feature]) -> Layout:
 
 def _side_by_side(blocks: list[np.ndarray], rows: int) -> np.ndarray:
     return np.concatenate([np.empty((rows, 0)), *blocks], axis=1, dtype=np.float32)
-
-
-def standard_features(table: PhraseTable, language_model: NgramModel) -> list[Feature]:
-    reordering = [] if table.reordering is None else [LexicalReordering()]
-    phrase = [WordPenalty(), PhrasePenalty(), TranslationModel(table.scores.shape[1]), UnknownWordPenalty()]
-    return [*reordering, Distortion(), LanguageModel(language_model), *phrase]
-
-
-def initial_weights(features: Sequence[Feature]) -> Weights:
-    return {feature.name: list(feature.initial_weights) for feature in features}
 
 
 @dataclass(frozen=True, eq=False)

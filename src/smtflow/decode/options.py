@@ -62,12 +62,6 @@ def _match_spans(table: PhraseTable, sources: Text) -> np.ndarray:
     return spans
 
 
-def _compact(text: Text) -> Text:
-    """The same text over only the words that it uses, so no later cost grows with the table."""
-    used, ids = np.unique(text.sentences.values, return_inverse=True)
-    return Text(text.vocab.subset(used), Ragged(ids.astype(np.int32), text.sentences.offsets))
-
-
 def collect_options(table: PhraseTable, sources: Text, table_limit: int) -> Options:
     spans = _match_spans(table, sources)
     matched = spans != ABSENT
@@ -87,5 +81,5 @@ def collect_options(table: PhraseTable, sources: Text, table_limit: int) -> Opti
         spans,
         offsets_of(np.concatenate((sizes, np.ones(len(copied), np.int64)))),
         np.concatenate((entries, np.full(len(copied), COPIED))),
-        Text.concatenate([_compact(translations), _compact(copied)]),
+        Text.concatenate([translations.compact(), copied.compact()]),
     )

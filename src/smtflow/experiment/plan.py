@@ -101,9 +101,10 @@ class _Planner:
         self._add("symmetrize", self._settings("symmetrize"), {"alignment": "align_words"})
         self._add("extract_phrases", self._settings("phrases"), corpus | {"links": "symmetrize"})
         self._add("train_lm", self._settings("lm"), corpus)
+        self._add("train_class_lm", self._settings("class_lm"), corpus)
 
     def translation(self) -> None:
-        models = {"phrases": "extract_phrases", "lm": "train_lm"}
+        models = {"phrases": "extract_phrases", "lm": "train_lm", "class_lm": "train_class_lm"}
         self._add_on_set("tune", DEV, ["decode", "tune", "evaluate"], models)
         decoder = models | {"weights": "tune"}
         for name in (DEV, *self.experiment.test_sets):

@@ -13,16 +13,15 @@ import logging
 
 import numpy as np
 
+from smtflow.core.discounts import FALLBACK_DISCOUNTS, kneser_ney_discounts
 from smtflow.core.jit import lean_kernel
 from smtflow.core.parallel import with_progress
-from smtflow.core.ragged import Ragged
 from smtflow.core.text import Text
 from smtflow.lm.builder import ModelBuilder, Ngrams
 from smtflow.lm.counting import Counts, count_ngrams, gather
 from smtflow.lm.model import BEGIN, LOG_ZERO, NgramModel
 from smtflow.settings.lm import LanguageModelSettings
 
-_FALLBACK_DISCOUNTS = np.array([0, 0.5, 1, 1.5])
 _log = logging.getLogger(__name__)
 
 
@@ -52,48 +51,31 @@ def _adjust_counts(ngrams: Counts, longer: Counts) -> None:
     np.copyto(ngrams.counts, preceding, where=preceding > 0, casting="same_kind")
 
 
-def _discounts(counts: np.ndarray) -> np.ndarray | None:
-    """D(0) to D(3), or None if the counts give no valid ones."""
-    tally = np.array([np.count_nonzero(counts == count) for count in range(1, 5)])
-    if not tally[:3].all():
-        return None
-    count = np.arange(1, 4)
-    discounts = count - (count + 1) * tally[0] / (tally[0] + 2 * tally[1]) * tally[1:] / tally[:3]
-    return np.concatenate(([0], discounts)) if (discounts > 0).all() else None
-
-
-def _discounts_of_each_order(orders: list[Counts]) -> list[np.ndarray]:
-    estimates = [_discounts(ngrams.counts) for ngrams in orders]
-    if failed := [str(order) for order, discounts in enumerate(estimates, 1) if discounts is None]:
+def _discounts_of_each_order(orders: list[Counts], warn: bool) -> list[np.ndarray]:
+    estimates = [kneser_ney_discounts(ngrams.counts) for ngrams in orders]
+    failed = [str(order) for order, discounts in enumerate(estimates, 1) if discounts is None]
+    if failed and warn:
         _log.warning(
             "the text is too small or too repetitive to estimate Kneser-Ney discounts of order %s; "
             "using 0.5, 1 and 1.5 there",
             ", ".join(failed),
         )
-    return [_FALLBACK_DISCOUNTS if discounts is None else discounts for discounts in estimates]
+    return [FALLBACK_DISCOUNTS if discounts is None else discounts for discounts in estimates]
 
 
-def _without_unused_words(text: Text) -> Text:
-    """A slice of a text keeps the whole vocabulary, which would thin out the uniform distribution."""
-    used = np.zeros(len(text.vocab), bool)
-    used[text.sentences.values] = True
-    if used.all():
-        return text
-    new_ids = np.cumsum(used, dtype=np.int32) - 1
-    sentences = Ragged(new_ids[text.sentences.values], text.sentences.offsets)
-    return Text(text.vocab.subset(np.flatnonzero(used)), sentences)
-
-
-def train_lm(text: Text, settings: LanguageModelSettings, threads: int | None = None) -> NgramModel:
-    """Estimate an unpruned model of `text`."""
-    text = _without_unused_words(text)
+def train_lm(
+    text: Text, settings: LanguageModelSettings, threads: int | None = None, *, warn: bool = True
+) -> NgramModel:
+    """Estimate an unpruned model of `text`. `warn` says when the discounts have to fall back."""
+    # A slice of a text keeps the whole vocabulary, which would thin out the uniform distribution.
+    text = text.compact()
     counted = count_ngrams(text.sentences, len(text.vocab), settings.order, threads)
     orders = list(with_progress(counted, settings.order, "counting n-grams"))
     for order in range(1, settings.order):
         _adjust_counts(orders[order - 1], orders[order])
     begin_word = len(text.vocab) + BEGIN
     orders[0].counts[begin_word] = 0
-    discounts = _discounts_of_each_order(orders)
+    discounts = _discounts_of_each_order(orders, warn)
 
     builder = ModelBuilder(text.vocab, [len(ngrams.words) for ngrams in orders])
     probabilities = np.full(len(orders[0].words), 1 / (len(orders[0].words) - 1), np.float32)

@@ -141,7 +141,7 @@ def _count_batch(
 def count_phrases(
     bitext: Bitext,
     links: Links,
-    settings: PhraseSettings = PhraseSettings(),  # noqa: B008
+    settings: PhraseSettings = PhraseSettings(),
     shard: int = 0,
     shards: int = 1,
     threads: int | None = None,

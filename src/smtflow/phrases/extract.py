@@ -11,7 +11,7 @@ from smtflow.settings.phrases import PhraseSettings
 def extract_phrases(
     bitext: Bitext,
     links: Links,
-    settings: PhraseSettings = PhraseSettings(),  # noqa: B008
+    settings: PhraseSettings = PhraseSettings(),
     threads: int | None = None,
 ) -> PhraseTable:
     """Every phrase pair that is consistent with `links`, with its scores, links and counts."""

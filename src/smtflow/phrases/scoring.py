@@ -72,7 +72,7 @@ def _likeliest_first(table: PhraseTable) -> PhraseTable:
 
 def score_phrases(
     parts: Sequence[PhraseCounts],
-    settings: PhraseSettings = PhraseSettings(),  # noqa: B008
+    settings: PhraseSettings = PhraseSettings(),
     threads: int | None = None,
 ) -> PhraseTable:
     """The table, from the counts of every shard in any order."""

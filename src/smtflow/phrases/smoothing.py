@@ -12,6 +12,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from smtflow.core.discounts import FALLBACK_DISCOUNTS, counts_of_counts, kneser_ney_discounts
 from smtflow.settings.phrases import Smoothing
 
 TOTAL, PARTNERS, DISCOUNTED = range(3)
@@ -22,28 +23,19 @@ _LEAST_SHARE_KEPT = 0.01
 _log = logging.getLogger(__name__)
 
 
-def _pairs_by_count(counts: np.ndarray, highest: int) -> np.ndarray:
-    """n(1) to n(highest)."""
-    return np.array([np.count_nonzero(counts == count) for count in range(1, highest + 1)])
-
-
 def _good_turing(counts: np.ndarray) -> np.ndarray:
     """Moses's rule: c keeps the share (c + 1) n(c + 1) / (c n(c)), and no less than a lower count does."""
-    pairs = _pairs_by_count(counts, _GOOD_TURING_COUNTS + 1) + _GOOD_TURING_PRIOR
+    pairs = counts_of_counts(counts, _GOOD_TURING_COUNTS + 1) + _GOOD_TURING_PRIOR
     count = np.arange(1, _GOOD_TURING_COUNTS + 1)
     shares = ((count + 1) * pairs[1:] / (count * pairs[:-1])).clip(_LEAST_SHARE_KEPT, 1)
     return np.concatenate(([0], count * (1 - np.maximum.accumulate(shares)), [0]))
 
 
 def _kneser_ney(counts: np.ndarray) -> np.ndarray:
-    """D(c) = c - (c + 1) Y n(c + 1) / n(c) up to c = 3, where Y = n(1) / (n(1) + 2 n(2))."""
-    pairs, count = _pairs_by_count(counts, 4), np.arange(1, 4)
-    if pairs.all():
-        discounts = count - (count + 1) * pairs[0] / (pairs[0] + 2 * pairs[1]) * pairs[1:] / pairs[:-1]
-        if (discounts > 0).all():
-            return np.concatenate(([0], discounts))
+    if (discounts := kneser_ney_discounts(counts)) is not None:
+        return discounts
     _log.warning("too few or too repetitive phrases to estimate Kneser-Ney discounts; using 0.5, 1 and 1.5")
-    return np.array([0, 0.5, 1, 1.5])
+    return FALLBACK_DISCOUNTS
 
 
 class Smoother(NamedTuple):

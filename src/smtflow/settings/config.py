@@ -9,7 +9,7 @@ from smtflow.settings.base import Settings
 from smtflow.settings.corpus import CorpusSettings, PrepareSettings
 from smtflow.settings.decode import DecodeSettings
 from smtflow.settings.evaluate import EvaluateSettings
-from smtflow.settings.lm import LanguageModelSettings
+from smtflow.settings.lm import ClassModelSettings, LanguageModelSettings
 from smtflow.settings.phrases import PhraseSettings
 from smtflow.settings.rerank import MbrSettings, RerankSettings
 from smtflow.settings.sentalign import SentenceAlignSettings
@@ -32,6 +32,7 @@ class Config(Settings):
     symmetrize: SymmetrizeSettings = SymmetrizeSettings()
     phrases: PhraseSettings = PhraseSettings()
     lm: LanguageModelSettings = LanguageModelSettings()
+    class_lm: ClassModelSettings = ClassModelSettings()
     decode: DecodeSettings = DecodeSettings()
     tune: TuneSettings = TuneSettings()
     rerank: RerankSettings = RerankSettings()

@@ -7,7 +7,7 @@ from smtflow.rerank.reranker import Reranker
 from smtflow.settings.evaluate import EvaluateSettings
 from smtflow.steps.context import Context
 from smtflow.steps.lists import load_preprocessor
-from smtflow.steps.models import load_decoder, load_language_model
+from smtflow.steps.models import load_decoder, load_models
 from smtflow.system import System
 
 
@@ -17,8 +17,7 @@ def run(context: Context) -> None:
         source_language=context.settings["source"],
         target_language=context.settings["target"],
         preprocessor=load_preprocessor(context),
-        table=decoder.table,
-        language_model=load_language_model(context),
+        models=load_models(context),
         weights=decoder.weights,
         search=decoder.settings,
         lexicon=load_model(Lexicon, context.parent("alignment") / "lexicon"),

@@ -11,7 +11,7 @@ from smtflow.core.errors import InputError
 from smtflow.core.text import Bitext, Text
 from smtflow.text.casing import Start, is_opener, start_of_raw_line, starts_of_lines
 from smtflow.text.tokenizer import detokenize, is_spaced, tokenize
-from smtflow.text.truecaser import Truecaser, without_unused_words
+from smtflow.text.truecaser import Truecaser
 
 
 def _learn_capitals(written: Bitext, truecased_target: Text) -> tuple[bool, ...]:
@@ -60,7 +60,7 @@ class Preprocessor:
     @classmethod
     def train(cls, tokenized: Bitext, *, truecase: bool = True) -> tuple[Self, Bitext]:
         """Learn from tokenised pairs. Also returns them prepared, with vocabularies of just their words."""
-        written = Bitext(without_unused_words(tokenized.source), without_unused_words(tokenized.target))
+        written = Bitext(tokenized.source.compact(), tokenized.target.compact())
         if not truecase:
             return cls(None, is_spaced(written.target)), written
         source, target = Truecaser.train(written.source), Truecaser.train(written.target)

@@ -29,12 +29,13 @@ _WORD = rf"(?:{_LETTER}\.){{2,8}}+(?!{_IN_WORD})|{_IN_WORD}++(?:(?<=\d)[.,:٫٬]
 # An apostrophe goes with the clitic: before the word where a vowel was elided, and otherwise after it.
 _ELIDED = r"(?i:(?:[cdjlmnst]|[a-z]{0,6}qu)['’](?!s\b)|(?:un|[a-z]{1,3}ll)['’](?=[aeiouàèéìòù]))"
 _SUFFIX = rf"(?<={_IN_WORD})['’]{_LETTER}{_IN_WORD}*+"
+_RUN = r"(?P<mark>[-.|*=#~!?])(?P=mark)++"
 # A flag, or any character with its modifiers. `\X` would take quadratic time on a run of flags.
 _SYMBOL = r"\p{Regional_Indicator}{2}|.(?:[\p{M}\p{Emoji_Modifier}]|\u200d\p{So})*+"
 
 _PIECE = regex.compile(
     rf"(?P<unspaced>{UNSPACED}++)|(?P<literal>{_URL}|{_EMAIL}|{_PLACEHOLDER})|(?P<elided>{_ELIDED})"
-    rf"|(?P<word>{_WORD})|(?P<other>{TAG}|{_SUFFIX}|\.{{2,}}|-{{2,}}|{_SYMBOL})",
+    rf"|(?P<word>{_WORD})|(?P<other>{TAG}|{_SUFFIX}|{_RUN}|{_SYMBOL})",
     regex.V1,
 )
 # At a cut, the piece of higher rank takes the joiner.

@@ -22,24 +22,13 @@ _may_precede_capital = re.compile(
 ).fullmatch
 
 
-def without_unused_words(text: Text) -> Text:
-    """The text over a vocabulary of just its words, numbered in order of first occurrence."""
-    ids = text.sentences.values
-    first = np.full(len(text.vocab), len(ids))
-    np.minimum.at(first, ids, np.arange(len(ids)))
-    used = ids[np.sort(first[first < len(ids)])]
-    new_ids = np.empty(len(text.vocab), np.int32)
-    new_ids[used] = np.arange(len(used))
-    return Text(text.vocab.subset(used), Ragged(new_ids[ids], text.sentences.offsets))
-
-
 def _respell(text: Text, positions: np.ndarray, spellings: list[str], which: np.ndarray) -> Text:
     """The text with `spellings[which[k]]` in place of the token at `positions[k]`."""
     added, added_ids = Vocab.build(spellings)
     vocab, (_, new_ids) = Vocab.merge([text.vocab, added])
     ids = text.sentences.values.copy()
     ids[positions] = new_ids[added_ids.values][which]
-    return without_unused_words(Text(vocab, Ragged(ids, text.sentences.offsets)))
+    return Text(vocab, Ragged(ids, text.sentences.offsets)).compact()
 
 
 def _count_evidence(text: Text) -> np.ndarray:

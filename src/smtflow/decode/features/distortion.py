@@ -24,7 +24,7 @@ def _score(
 class Distortion(SearchFeature):
     name: str = "Distortion0"
     is_cheap = True
-    initial_weights = (0.3,)
+    initial_weights = (0.22,)
 
     def scorer(self, options: Options) -> DistortionScorer:
         return DistortionScorer(-1.0)

@@ -1,5 +1,6 @@
 """An n-gram language model in the search. Its state is the automaton's: one integer."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ import numpy as np
 from smtflow.core.jit import inner, lean_kernel
 from smtflow.decode.features.base import Move, SearchFeature, scores_moves
 from smtflow.decode.options import Options
+from smtflow.lm.class_model import ClassModel
 from smtflow.lm.model import EMPTY_STATE, Automaton, NgramModel, advance
 
 
@@ -45,9 +47,9 @@ def _score_without_context(scorer: LanguageModelScorer, values: np.ndarray) -> N
 
 @dataclass
 class LanguageModel(SearchFeature):
-    model: NgramModel
+    model: NgramModel | ClassModel
     name: str = "LM0"
-    initial_weights = (0.5,)
+    initial_weights: Sequence[float] = (0.4,)
 
     def __post_init__(self) -> None:
         self.start_state = (self.model.automaton().begin_state,)

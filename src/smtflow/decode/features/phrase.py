@@ -16,7 +16,7 @@ class TranslationModel(OptionFeature):
     name: str = "TranslationModel0"
 
     def __post_init__(self) -> None:
-        self.initial_weights = [0.2] * self.columns
+        self.initial_weights = (0.4, 0.1, 0.45, 0.1) if self.columns == 4 else (0.2,) * self.columns
 
     def values(self, options: Options) -> np.ndarray:
         return options.gather(options.table.scores)

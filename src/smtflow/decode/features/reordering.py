@@ -50,7 +50,7 @@ def _score(
 class LexicalReordering(SearchFeature):
     name: str = "LexicalReordering0"
     is_cheap = True
-    initial_weights = (0.3,) * (2 * ORIENTATIONS)
+    initial_weights = (0.4, 0.2, 0.3, 0.6, 0.3, 0.7)
     start_state = (_NONE, _NONE)
 
     def scorer(self, options: Options) -> ReorderingScorer:
