@@ -31,14 +31,11 @@ def main() -> None:
     for size in (1, 100):
         seconds, output, scores = time_search(decoder, lines, size)
         same = np.mean([ours == theirs for ours, theirs in zip(output, moses_output, strict=True)])
-        print(
-            f"search, {size}-best: {seconds:.2f} CPU s, mean score {scores.mean():.4f}, {same:.1%} as Moses"
-        )
+        print(f"search, {size}-best: {seconds:.2f} CPU s, score {scores.mean():.4f}, {same:.1%} as Moses")
     for joined in (10, 100):
         long_lines = [" ".join(lines[start : start + joined]) for start in range(0, len(lines), joined)]
-        print(
-            f"search, 1-best, {joined} sentences to a line: {time_search(decoder, long_lines, 1)[0]:.2f} CPU s"
-        )
+        seconds = time_search(decoder, long_lines, 1)[0]
+        print(f"search, 1-best, {joined} sentences to a line: {seconds:.2f} CPU s")
     with tempfile.TemporaryDirectory() as scratch:
         command = [*SMTFLOW, "decode", ini, "--threads", 1]
         print("command, 1-best:", measure(command, source))

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from smtflow.core.nbest import weight_vector
+from smtflow.core.nbest import COPIED, weight_vector
 from smtflow.core.sequences import ABSENT
 from smtflow.core.text import Text
 from smtflow.decode.coverage import future_costs
@@ -111,6 +111,15 @@ def test_future_costs_equal_the_best_cut(rows):
     for start in range(count):
         ends = range(start, count + 1)
         assert costs.inside[start, : len(ends)].tolist() == [best(start, end) for end in ends]
+
+
+def test_a_derivation_names_its_phrases_in_output_order(decoder):
+    nbest = decode(decoder, ["x", "ist das Y"], nbest=1)
+    assert nbest.first()[1] == "that is Y"
+    spans_and_lengths, entries = nbest.derivations[1][:, :3].tolist(), nbest.derivations[1][:, 3]
+    assert spans_and_lengths == [[1, 2, 1], [0, 1, 1], [2, 3, 1]]
+    assert decoder.table.target_vocab.decode(decoder.table.targets.take(entries[:2])) == ["that", "is"]
+    assert entries[2] == COPIED
 
 
 def test_a_list_is_filled_though_the_beam_is_too_narrow_for_it(decoder):

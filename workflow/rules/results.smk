@@ -41,6 +41,25 @@ rule evaluate:
         RUN_STEP
 
 
+rule analyse_corpus:
+    """Measure overlap, unknown words and coverage for the report."""
+    input:
+        parents("analyse_corpus"),
+    output:
+        result("analyse_corpus"),
+    log:
+        log_file("analyse_corpus"),
+    benchmark:
+        benchmark_file("analyse_corpus")
+    threads: 1
+    params:
+        title=title("analyse_corpus"),
+    message:
+        "{params.title}"
+    shell:
+        RUN_STEP
+
+
 rule report:
     """Collect the scores of all experiments."""
     input:

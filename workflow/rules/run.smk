@@ -51,7 +51,7 @@ def trust_only_the_store():
 def wanted_results(wildcards):
     # Not sooner: Snakemake reads this file before it makes those objects.
     trust_only_the_store()
-    results = [ancient(str(STORE.marker(address))) for address in RUN.jobs]
+    results = [ancient(str(STORE.marker(address))) for address in RUN.wanted]
     return results if RUN.is_published else [*results, rules.publish.output[0]]
 
 

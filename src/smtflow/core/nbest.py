@@ -2,12 +2,13 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from typing import Self
 
 import numpy as np
 
 from smtflow.core.errors import InputError
-from smtflow.core.ragged import offsets_of, span_positions
+from smtflow.core.ragged import Ragged, offsets_of, span_positions
 from smtflow.core.text import Text
 
 Layout = dict[str, int]
@@ -15,6 +16,11 @@ Layout = dict[str, int]
 
 Weights = dict[str, list[float]]
 """Each feature's weights, by name."""
+
+SOURCE_START, SOURCE_END, TARGET_LENGTH, TABLE_ENTRY = range(4)
+"""A phrase of a derivation: its source words, its number of target words, and its entry in the table."""
+COPIED = -1
+"""The entry of a source word that was copied for want of a translation."""
 
 
 def weight_vector(layout: Layout, weights: Mapping[str, Sequence[float]]) -> np.ndarray:
@@ -27,8 +33,11 @@ def weight_vector(layout: Layout, weights: Mapping[str, Sequence[float]]) -> np.
 
 
 def named_weights(layout: Layout, vector: np.ndarray) -> Weights:
-    ends = np.cumsum(list(layout.values()))
-    return {name: part.tolist() for name, part in zip(layout, np.split(vector, ends[:-1]), strict=True)}
+    ends = accumulate(layout.values())
+    return {
+        name: vector[end - width : end].tolist()
+        for (name, width), end in zip(layout.items(), ends, strict=True)
+    }
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,16 +51,20 @@ class NBest:
     """float32 [candidates, columns]"""
     scores: np.ndarray
     """float64 [candidates]: the model's total."""
+    derivations: Ragged | None = None
+    """From our decoder: int32 [phrases, 4] for each candidate, in output order; see `SOURCE_START`."""
 
     @classmethod
     def concatenate(cls, parts: Sequence["NBest"]) -> Self:
         """The sentences of each part, one part after another."""
+        derivations = [part.derivations for part in parts if part.derivations is not None]
         return cls(
             Text.concatenate([part.candidates for part in parts]),
             offsets_of(np.concatenate([part.sizes for part in parts])),
             parts[0].layout,
             np.concatenate([part.features for part in parts]),
             np.concatenate([part.scores for part in parts]),
+            Ragged.concatenate(derivations) if len(derivations) == len(parts) else None,
         )
 
     def __len__(self) -> int:
@@ -69,8 +82,10 @@ class NBest:
         return self.candidates.take(self.offsets[:-1]).lines()
 
     def take_candidates(self, rows: np.ndarray, offsets: np.ndarray) -> Self:
+        derivations = None if self.derivations is None else self.derivations.take(rows)
+        candidates = self.candidates.take(rows)
         return type(self)(
-            self.candidates.take(rows), offsets, self.layout, self.features[rows], self.scores[rows]
+            candidates, offsets, self.layout, self.features[rows], self.scores[rows], derivations
         )
 
     def take(self, sentences: np.ndarray) -> Self:

@@ -62,7 +62,7 @@ class Ragged:
     def take(self, rows: np.ndarray) -> Self:
         starts = self.offsets[rows]
         lengths = self.offsets[rows + 1] - starts
-        return type(self)(self.values[span_positions(starts, lengths)], offsets_of(lengths))
+        return type(self)(self.values.take(span_positions(starts, lengths), axis=0), offsets_of(lengths))
 
     def tolist(self) -> list[list]:
         return [row.tolist() for row in self]

@@ -19,6 +19,7 @@ class Reason(IntEnum):
     LENGTH_RATIO = 3
     DUPLICATE = 4
     HELD_OUT = 5
+    NOT_DRAWN = 6
 
 
 def pair_faults(bitext: Bitext, settings: PrepareSettings) -> np.ndarray:

@@ -43,7 +43,7 @@ class Dropped:
 
     pairs: Pairs
     reasons: list[str]
-    """For each: `empty`, `too_long`, `length_ratio`, `duplicate` or `held_out`."""
+    """For each: `empty`, `too_long`, `length_ratio`, `duplicate`, `held_out` or `not_drawn`."""
 
     @property
     def counts(self) -> dict[str, int]:
@@ -116,6 +116,9 @@ def finish_corpus(
         dev, test = _evaluation_set(pairs, held.dev), _evaluation_set(pairs, held.test)
         reasons[held.barred] = Reason.HELD_OUT
         _require_some_kept(pairs, reasons)
+    if settings.train_size:
+        shuffled = np.random.default_rng((seed, 1)).permutation(len(reasons))
+        reasons[shuffled[reasons[shuffled] == Reason.KEPT][settings.train_size :]] = Reason.NOT_DRAWN
     kept = np.flatnonzero(reasons == Reason.KEPT)
     preprocessor, train = Preprocessor.train(
         Bitext(bitext.source.take(kept), bitext.target.take(kept)), truecase=settings.truecase

@@ -9,7 +9,16 @@ import numpy as np
 
 from smtflow.core.jit import lean_kernel
 from smtflow.core.lattice import k_best
-from smtflow.core.nbest import Layout, NBest, Weights, weight_vector
+from smtflow.core.nbest import (
+    SOURCE_END,
+    SOURCE_START,
+    TABLE_ENTRY,
+    TARGET_LENGTH,
+    Layout,
+    NBest,
+    Weights,
+    weight_vector,
+)
 from smtflow.core.parallel import chunks, map_threads, with_progress
 from smtflow.core.ragged import Ragged, offsets_of
 from smtflow.core.text import Text
@@ -34,7 +43,8 @@ class _Batch(NamedTuple):
 
 
 class _Candidates(NamedTuple):
-    words: Ragged
+    options: Ragged
+    source_spans: np.ndarray
     features: np.ndarray
     scores: np.ndarray
 
@@ -59,6 +69,27 @@ def _layout(features: Sequence[Feature]) -> Layout:
 
 def _side_by_side(blocks: list[np.ndarray], rows: int) -> np.ndarray:
     return np.concatenate([np.empty((rows, 0)), *blocks], axis=1, dtype=np.float32)
+
+
+def _as_nbest(lists: list[_Candidates], options: Options, layout: Layout) -> NBest:
+    columns = sum(layout.values())
+    nothing = _Candidates(
+        Ragged.from_rows([]), np.empty((0, 2), np.int32), np.empty((0, columns)), np.empty(0)
+    )
+    used, source_spans, features, scores = zip(nothing, *lists, strict=True)
+    paths = Ragged.concatenate(used)
+    words = options.targets.sentences.take(paths.values)
+    phrases = np.empty((len(words), 4), np.int32)
+    phrases[:, SOURCE_START], phrases[:, SOURCE_END] = np.concatenate(source_spans).T
+    phrases[:, TARGET_LENGTH], phrases[:, TABLE_ENTRY] = words.lengths, options.entries[paths.values]
+    return NBest(
+        Text(options.targets.vocab, Ragged(words.values, words.offsets[paths.offsets])),
+        offsets_of([len(found.scores) for found in lists]),
+        layout,
+        np.concatenate(features, dtype=np.float32),
+        np.concatenate(scores),
+        Ragged(phrases, paths.offsets),
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -119,10 +150,9 @@ class Decoder:
             paths, scores = k_best(graph.lattice, targets, self.settings.nbest)
             if len(paths) == self.settings.nbest or not graph.pruned:
                 break
-        derivations = Ragged(graph.lattice.labels[paths.values], paths.offsets)
-        features = np.hstack((_sum_along(paths, graph.values), _sum_along(derivations, batch.option_values)))
-        words = targets.take(derivations.values)
-        return _Candidates(Ragged(words.values, words.offsets[paths.offsets]), features, scores)
+        options = Ragged(graph.lattice.labels[paths.values], paths.offsets)
+        features = np.hstack((_sum_along(paths, graph.values), _sum_along(options, batch.option_values)))
+        return _Candidates(options, graph.source_spans.take(paths.values, axis=0), features, scores)
 
     def _decode_chunk(self, batch: _Batch, bounds: tuple[int, int]) -> list[_Candidates]:
         return [self._decode_sentence(batch, sentence) for sentence in range(*bounds)]
@@ -133,12 +163,4 @@ class Decoder:
         tasks = chunks(len(sources), _CHUNK_SENTENCES)
         done = map_threads(partial(self._decode_chunk, batch), tasks, threads if len(tasks) > 1 else 1)
         lists = [found for chunk in with_progress(done, len(tasks), "decoding") for found in chunk]
-        nothing = _Candidates(Ragged.from_rows([]), np.empty((0, sum(layout.values()))), np.empty(0))
-        words, features, scores = zip(nothing, *lists, strict=True)
-        return NBest(
-            Text(batch.options.targets.vocab, Ragged.concatenate(words)),
-            offsets_of([len(found.scores) for found in lists]),
-            layout,
-            np.concatenate(features, dtype=np.float32),
-            np.concatenate(scores),
-        )
+        return _as_nbest(lists, batch.options, layout)

@@ -5,13 +5,13 @@ from typing import Self
 
 import numpy as np
 
+from smtflow.core.nbest import COPIED
 from smtflow.core.ragged import Ragged, offsets_of, span_positions
 from smtflow.core.sequences import ABSENT
 from smtflow.core.text import Text
 from smtflow.phrases.table import PhraseTable
 from smtflow.settings.decode import WIDEST_WINDOW
 
-COPIED = -1
 # A common word of a large corpus has thousands of translations, nearly all of them noise. Only the
 # likeliest, this many times the table limit, are scored to choose from.
 _SHORTLIST_FACTOR = 10

@@ -52,6 +52,8 @@ class SearchGraph(NamedTuple):
     lattice: Lattice
     values: np.ndarray
     """float32 [edges, values]: what the search features gave each edge."""
+    source_spans: np.ndarray
+    """int32 [edges, 2]: the start and end of the source words that each edge translates."""
     pruned: bool
 
 
@@ -181,6 +183,8 @@ def _fill_stacks(
             nodes += head == nodes
             lattice.tails[edges], lattice.heads[edges] = extension[_PARENT], head
             lattice.labels[edges], lattice.scores[edges] = extension[_OPTION], score
+            graph.source_spans[edges, 0] = extension[_START]
+            graph.source_spans[edges, 1] = extension[_START] + extension[_LENGTH]
             edges += 1
             size = _offer_next_option(model, work, size)
         pruned |= size > 0 or nodes - first > limits.beam
@@ -212,8 +216,12 @@ def search(model: SearchModel, spans: np.ndarray, limits: Limits) -> SearchGraph
     """Search one sentence, given its rows of `Options.spans`."""
     capacity = len(spans) * limits.pops
     room = Lattice(0, *np.empty((3, capacity), np.int32), np.empty(capacity))  # type: ignore[call-arg]
-    graph = SearchGraph(room, np.empty((capacity, len(model.weights)), np.float32), False)
+    values, source_spans = (
+        np.empty((capacity, len(model.weights)), np.float32),
+        np.empty((capacity, 2), np.int32),
+    )
+    graph = SearchGraph(room, values, source_spans, False)
     costs = future_costs(spans, model.phrase_offsets, model.estimates, limits.distortion)
     nodes, edges, pruned = _fill_stacks(model, spans, costs, limits, _allocate(model, spans, limits), graph)
     lattice = Lattice(nodes, room.tails[:edges], room.heads[:edges], room.labels[:edges], room.scores[:edges])
-    return SearchGraph(lattice, graph.values[:edges], pruned)
+    return SearchGraph(lattice, values[:edges], source_spans[:edges], pruned)

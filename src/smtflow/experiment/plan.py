@@ -1,6 +1,7 @@
 """The jobs of one experiment. This is the one place that says what each step depends on."""
 
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from smtflow.experiment.inputs import Inputs
@@ -18,6 +19,8 @@ class Experiment:
     config: Config
     jobs: dict[str, Job] = field(default_factory=dict)
     """By their paths under `results/<experiment>/`: `<step>` or `<step>/<set>`."""
+    parts: dict[str, Job] = field(default_factory=dict)
+    """By address: the shards of those jobs. They run only when the result that they serve is missing."""
 
     @property
     def test_sets(self) -> list[str]:
@@ -32,10 +35,9 @@ class _Planner:
             f"corpus.train[{position}]": inputs.describe(entry, self._languages, is_training=True)
             for position, entry in enumerate(config.corpus.train)
         }
-        metric = config.evaluate.model_copy(
-            update={"tokenizer": config.evaluate.tokenizer_for(config.target)}
-        )
-        self._values = config.model_copy(update={"evaluate": metric}).model_dump(mode="json")
+        self._values = config.model_dump(mode="json")
+        self._values["evaluate"]["tokenizer"] = config.evaluate.tokenizer_for(config.target)
+        self._values["tune"]["seed"] = config.tuning_seed
         self.experiment = Experiment(config)
 
     def _add(
@@ -92,7 +94,9 @@ class _Planner:
         unused = {f"{name}_size" for name in ("dev", "test") if name not in held}
         unused |= set() if held else {"held_out_share"}
         prepare = {key: value for key, value in self._values["prepare"].items() if key not in unused}
-        settings = {"prepare": prepare, "hold_out": held} | (self._settings("seed") if held else {})
+        settings = {"prepare": prepare, "hold_out": held} | (
+            self._settings("seed") if held or prepare["train_size"] else {}
+        )
         self._add("prepare_corpus", settings, {"documents": "align_sentences"}, self._training)
 
     def models(self) -> None:
@@ -125,21 +129,41 @@ class _Planner:
             decisions = {"first": first, "reranked": reranked, "mbr": mbr}
             self._add_on_set(f"evaluate/{name}", name, ["evaluate"], decisions)
 
+    def analysis(self) -> None:
+        named = {name: self._entry(name) for name in (DEV, *self.experiment.test_sets)}
+        held_out = {name: "dev" if name == DEV else "test" for name, entry in named.items() if not entry}
+        inputs = {name: self._describe(entry) for name, entry in named.items() if entry}
+        parents = {"corpus": "prepare_corpus", "links": "symmetrize"}
+        self._add("analyse_corpus", {"held_out": held_out}, parents, inputs)
+
 
 def plan_experiment(config: Config, inputs: Inputs) -> Experiment:
     planner = _Planner(config, inputs)
     planner.corpus()
     planner.models()
     planner.translation()
+    planner.analysis()
     return planner.experiment
 
 
-def plan_report(experiments: dict[str, Experiment]) -> Job:
-    parents = {
-        f"{name}/{path}": job.address
-        for name, experiment in experiments.items()
-        for path, job in experiment.jobs.items()
-        if job.step == "evaluate"
-    }
-    rows = [[name, test_set] for name, experiment in experiments.items() for test_set in experiment.test_sets]
-    return Job("report", {"rows": rows}, parents)
+def _portable(value: Any, folder: Path) -> Any:
+    """A config's values with paths relative to its folder, so that moving the folder changes no key."""
+    if isinstance(value, dict):
+        return {key: _portable(inner, folder) for key, inner in value.items()}
+    if isinstance(value, list | tuple):
+        return [_portable(inner, folder) for inner in value]
+    if isinstance(value, Path):
+        return str(value.relative_to(folder) if value.is_relative_to(folder) else value)
+    return value
+
+
+def plan_report(experiments: dict[str, Experiment], folder: Path) -> Job:
+    """Its parents are all other jobs, each as `<experiment>/<path>`."""
+    parents: dict[str, str] = {}
+    described = []
+    for name, experiment in experiments.items():
+        parents |= {f"{name}/{path}": job.address for path, job in experiment.jobs.items()}
+        config = _portable(experiment.config.model_dump(), folder)
+        config["tune"]["seed"] = experiment.config.tuning_seed
+        described.append({"name": name, "test_sets": experiment.test_sets, "config": config})
+    return Job("report", {"experiments": described}, parents)

@@ -17,7 +17,7 @@ from smtflow.core.errors import InputError
 from smtflow.core.lines import open_output
 from smtflow.experiment.job import SHAPING_LIBRARIES, Job, library_version
 from smtflow.experiment.plan import Experiment
-from smtflow.experiment.store import Store, read_json, write_json
+from smtflow.experiment.store import REPORT_FILES, Store, read_json, write_json
 
 
 class Item(NamedTuple):
@@ -52,7 +52,7 @@ def _record(experiment: Experiment) -> str:
 
 
 def wanted_items(experiments: dict[str, Experiment], report: Job) -> dict[str, Item]:
-    items = {"scores.tsv": Item(report.address, "scores.tsv", is_copy=True)}
+    items = {name: Item(report.address, name, is_copy=True) for name in REPORT_FILES}
     for name, experiment in experiments.items():
         jobs = experiment.jobs
         items |= {f"{name}/{path}": Item(job.address) for path, job in jobs.items()}
@@ -81,7 +81,7 @@ class Publisher:
             return item.text.encode()
         stored = self._store.folder(item.address) / item.inside
         if item.is_copy:
-            return stored.read_bytes()
+            return stored.read_bytes() if stored.exists() else None
         return Path(os.path.relpath(stored, (self._store.results / name).parent))
 
     def _present(self, name: str) -> bytes | Path | None:

@@ -23,9 +23,12 @@ class Run:
         inputs = Inputs(self.folder / ".snakemake" / "smtflow-inputs.json")
         self.experiments = {name: plan_experiment(config, inputs) for name, config in configs.items()}
         inputs.save()
-        self.report = plan_report(self.experiments)
+        self.report = plan_report(self.experiments, self.folder)
         planned = [job for experiment in self.experiments.values() for job in experiment.jobs.values()]
         self.jobs: dict[str, Job] = {job.address: job for job in (*planned, self.report)}
+        self.wanted = list(self.jobs)
+        for experiment in self.experiments.values():
+            self.jobs |= experiment.parts
         self._publisher = Publisher(self.store, wanted_items(self.experiments, self.report))
         self.is_published = self._publisher.is_current()
         self._lock: IO[str] | None = None

@@ -21,7 +21,8 @@ from smtflow.core.lines import write_lines
 from smtflow.experiment.job import Job
 
 RESULTS = Path("results")
-RESERVED_NAMES = ("store", "logs", "scores.tsv", "report.html")
+REPORT_FILES = ("scores.tsv", "seeds.tsv", "report.html")
+RESERVED_NAMES = ("store", "logs", *REPORT_FILES)
 MARKER = "job.json"
 
 

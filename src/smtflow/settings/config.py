@@ -25,7 +25,7 @@ class Config(Settings):
     """The code of the language to translate into."""
     corpus: CorpusSettings
     seed: int = Field(default=0, ge=0)
-    """Seeds the draw of held-out dev and test sets."""
+    """Seeds all that is random: held-out sets, `prepare.train_size` and tuning."""
     sentalign: SentenceAlignSettings = SentenceAlignSettings()
     prepare: PrepareSettings = PrepareSettings()
     align: AlignSettings = AlignSettings()
@@ -38,3 +38,7 @@ class Config(Settings):
     rerank: RerankSettings = RerankSettings()
     mbr: MbrSettings = MbrSettings()
     evaluate: EvaluateSettings = EvaluateSettings()
+
+    @property
+    def tuning_seed(self) -> int:
+        return self.seed if self.tune.seed is None else self.tune.seed

@@ -119,6 +119,8 @@ class PrepareSettings(Settings):
     """Drop a training pair whose length ratio is off the corpus's typical one by more than this factor."""
     drop_duplicates: bool = False
     """Keep only the first copy of a repeated training pair."""
+    train_size: int | None = Field(default=None, ge=1)
+    """Train on only this many pairs, drawn at random. Each draw holds all smaller ones."""
     dev_size: int = Field(default=2000, ge=1)
     """The most pairs in a held-out dev set."""
     test_size: int = Field(default=2000, ge=1)

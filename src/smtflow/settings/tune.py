@@ -9,6 +9,9 @@ class FitSettings(Settings):
     regularization: float = Field(default=1.0, gt=0)
     """How firmly weights are held to the initial ones. The hold weakens as the dev set grows."""
 
+    seed: int | None = Field(default=None, ge=0)
+    """Seeds the point from which the optimiser starts. By default it is the experiment's seed."""
+
 
 class TuneSettings(FitSettings):
     max_rounds: int = Field(default=10, ge=1)

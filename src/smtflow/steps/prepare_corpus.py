@@ -36,7 +36,7 @@ def run(context: Context) -> None:
         PrepareSettings(**context.settings["prepare"]),
         hold_out_dev="dev" in held,
         hold_out_test="test" in held,
-        seed=context.settings["seed"] if held else 0,
+        seed=context.settings.get("seed", 0),
         threads=context.threads,
     )
     save_model(corpus.train, context.output / "train")

@@ -20,6 +20,7 @@ from smtflow.tune.lists import centred, spreads
 from smtflow.tune.pool import Pool
 
 _PRIOR_WEIGHT, _LEAST_PRIOR_WEIGHT = 2.0, 0.5
+_START_SPREAD = 0.5
 _SENTENCES_PER_CHUNK = 256
 _NEGLIGIBLE_LOG_PROBABILITY = -16.0
 _LBFGS_OPTIONS = {"maxiter": 60, "maxcor": 30, "ftol": 1e-6}
@@ -104,9 +105,17 @@ class ExpectedScore:
 
 
 def fit_correction(
-    pool: Pool, prior_scores: np.ndarray, regularization: float, metric: Bleu, threads: int | None = None
+    pool: Pool,
+    prior_scores: np.ndarray,
+    regularization: float,
+    metric: Bleu,
+    threads: int | None = None,
+    seed: int | None = None,
 ) -> np.ndarray:
-    """Weights such that `prior_scores + pool.features @ weights` ranks well. A constant column gets 0."""
+    """Weights such that `prior_scores + pool.features @ weights` ranks well. A constant column gets 0.
+
+    With a seed, the search starts from a random point near the prior instead of from the prior itself.
+    """
     from scipy.optimize import minimize  # Half a second that applying a model should not pay.
 
     prior = centred(prior_scores[:, None], pool.offsets).astype(np.float32)
@@ -123,6 +132,11 @@ def fit_correction(
         return pull @ (weights - start) / 2 - len(pool) * value, pull - len(pool) * gradient
 
     bounds = [(_LEAST_PRIOR_WEIGHT, None)] + [(None, None)] * (len(start) - 1)
-    fitted = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds, options=_LBFGS_OPTIONS)
+    first = start.copy()
+    if seed is not None:
+        first[1:] = np.random.default_rng(seed).normal(0, _START_SPREAD, len(first) - 1) * columns[:, 1:].any(
+            axis=0
+        )
+    fitted = minimize(loss, first, jac=True, method="L-BFGS-B", bounds=bounds, options=_LBFGS_OPTIONS)
     weights = fitted.x / units
     return weights[1:] / weights[0]

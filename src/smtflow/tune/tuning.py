@@ -48,7 +48,9 @@ def _fit(
     pool: Pool, initial: np.ndarray, settings: FitSettings, metric: Bleu, threads: int | None
 ) -> np.ndarray:
     prior_scores = weighted_sum(pool.features, initial)
-    return initial + fit_correction(pool, prior_scores, settings.regularization, metric, threads)
+    return initial + fit_correction(
+        pool, prior_scores, settings.regularization, metric, threads, settings.seed or 0
+    )
 
 
 def _pool_score(pool: Pool, weights: np.ndarray, metric: Bleu) -> float:

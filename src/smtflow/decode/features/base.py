@@ -19,7 +19,7 @@ from smtflow.decode.options import Options
 class Feature:
     name: str
     initial_weights: Sequence[float]
-    """One for each value. Tuning starts from these, which are typical of systems tuned on several languages."""
+    """One for each value. Tuning starts from these, typical of systems tuned on several languages."""
 
 
 class OptionFeature(Feature, ABC):

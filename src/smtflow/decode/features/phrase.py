@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from smtflow.core.nbest import COPIED
 from smtflow.decode.features.base import OptionFeature
-from smtflow.decode.options import COPIED, Options
+from smtflow.decode.options import Options
 
 _COPY_COST = -100.0
 

@@ -1,0 +1,7 @@
+"""What the report says of the corpus."""
+
+from smtflow.steps.context import Context
+
+
+def run(context: Context) -> None:
+    pass
