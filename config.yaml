@@ -26,3 +26,6 @@ corpus:
 # Variants run beside `main`, and share every step that they leave alone.
 # experiments:
 #   trigram: {lm: {order: 3}}
+# grid: {symmetrize.method: [union, intersection]}
+# learning_curve: [500, 1000, 2000]
+# seeds: 3

@@ -1,7 +1,8 @@
 import pytest
 
 from smtflow.core.errors import InputError
-from smtflow.experiment.variants import load_experiments, parse_override
+from smtflow.experiment.layers import parse_override
+from smtflow.experiment.variants import load_experiments
 
 MINIMAL = "source: de\ntarget: en\ncorpus:\n  train:\n    - {source: a.de, target: a.en}\n"
 

@@ -1,5 +1,6 @@
 # Reads the config, plans the run, and looks after results/ around it.
 
+import atexit
 import json
 import os
 from pathlib import Path
@@ -8,9 +9,10 @@ from snakemake.settings.enums import RerunTrigger
 
 from smtflow.core.process import exit_on_fault
 from smtflow.experiment.bundle import REQUEST_VARIABLE
+from smtflow.experiment.layers import file_layer, override_layer, parse_override
 from smtflow.experiment.run import Run
 from smtflow.experiment.store import Store
-from smtflow.experiment.variants import file_layer, override_layer, parse_override
+from smtflow.experiment.summary import summary
 
 STORE = Store()
 
@@ -48,11 +50,24 @@ def trust_only_the_store():
     workflow.dag_settings.rerun_triggers = frozenset({RerunTrigger.MTIME})
 
 
+def sum_up():
+    """Last of all: no hook fires after a dry run, or a run with nothing to do."""
+    if workflow.dryrun:
+        planned = (job for job in workflow.dag.needrun_jobs(exclude_finished=False) if job.wildcards)
+        print(RUN.forecast({f"{job.name}/{job.wildcards.key}" for job in planned}))
+    elif RUN.is_finished():
+        print(summary(RUN.store.results))
+
+
 def wanted_results(wildcards):
     # Not sooner: Snakemake reads this file before it makes those objects.
     trust_only_the_store()
+    # Not for --dag and its like, whose output must stay clean.
+    if workflow.execution_settings:
+        atexit.unregister(sum_up)
+        atexit.register(sum_up)
     results = [ancient(str(STORE.marker(address))) for address in RUN.wanted]
-    return results if RUN.is_published else [*results, rules.publish.output[0]]
+    return results if RUN.was_published else [*results, rules.publish.output[0]]
 
 
 onstart:
@@ -62,9 +77,9 @@ onstart:
 
 onsuccess:
     with exit_on_fault():
-        RUN.finish()
+        RUN.publish()
 
 
 onerror:
     with exit_on_fault():
-        RUN.finish()
+        RUN.publish()

@@ -8,6 +8,7 @@ from smtflow.core.process import user_facing
 COMMANDS = {
     "init": "Write a commented config.yaml that runs as it is.",
     "run": "Run the experiments of a config.",
+    "clean": "List or remove stored results that no experiment uses.",
     "translate": "Translate text with a trained system.",
     "prepare-corpus": "Tokenise, truecase and filter parallel text.",
     "align-sentences": "Align the sentences of parallel documents.",

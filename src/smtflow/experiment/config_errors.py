@@ -1,6 +1,6 @@
 """Pydantic's findings, reworded for the person who wrote the config."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from typing import Any, get_args
 
@@ -27,7 +27,7 @@ def setting_keys(model: type[BaseModel]) -> Iterator[str]:
         yield from (f"{name}.{key}" for key in setting_keys(inner)) if inner else [name]
 
 
-def _unknown_key(root: type[BaseModel], location: Location, other_keys: list[str]) -> str:
+def _unknown_key(root: type[BaseModel], location: Location, other_keys: Sequence[str]) -> str:
     model = root
     for part in location[:-1]:
         if part in model.model_fields:
@@ -41,7 +41,9 @@ def _unknown_key(root: type[BaseModel], location: Location, other_keys: list[str
     return f"unknown key `{dotted(location)}`. {remedy}"
 
 
-def first_fault(root: type[BaseModel], error: ValidationError, other_keys: list[str]) -> tuple[str, Location]:
+def first_fault(
+    root: type[BaseModel], error: ValidationError, other_keys: Sequence[str]
+) -> tuple[str, Location]:
     """A message and its place. A mistyped key comes first, since it also makes the right one missing."""
     fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
     location, name = fault["loc"], f"`{dotted(fault['loc'])}`"

@@ -1,7 +1,7 @@
 """What users see under `results/`: links into the store, and copies of the few files that they take away.
 
 Only results of the present config are ever shown. A list in the store names what was put there, so
-that nothing else is ever removed.
+that nothing else is ever removed. It also remembers the last result under each name.
 """
 
 import json
@@ -29,7 +29,7 @@ class Item(NamedTuple):
     text: str | None = None
 
 
-def _record(experiment: Experiment) -> str:
+def _provenance(experiment: Experiment) -> str:
     jobs = experiment.jobs
     versions = {name: library_version(library) for library, name in SHAPING_LIBRARIES.items()}
     record = {
@@ -57,7 +57,7 @@ def wanted_items(experiments: dict[str, Experiment], report: Job) -> dict[str, I
         jobs = experiment.jobs
         items |= {f"{name}/{path}": Item(job.address) for path, job in jobs.items()}
         items[f"{name}/system"] = Item(jobs["build_system"].address, "system")
-        items[f"{name}/experiment.json"] = Item(jobs["align_sentences"].address, text=_record(experiment))
+        items[f"{name}/experiment.json"] = Item(jobs["align_sentences"].address, text=_provenance(experiment))
         for test_set in experiment.test_sets:
             final = Item(jobs[f"evaluate/{test_set}"].address, "final.txt", is_copy=True)
             items[f"{name}/translations/{test_set}.txt"] = final
@@ -69,8 +69,9 @@ class Publisher:
         self._store, self._wanted = store, wanted
         self._list = store.root / "published.json"
 
-    def _published(self) -> list[str]:
-        return read_json(self._list) if self._list.exists() else []
+    def last_shown(self) -> dict[str, str | None]:
+        """Each name that may be ours, with the address of the last result that it showed."""
+        return read_json(self._list) if self._list.exists() else {}
 
     def _content(self, name: str) -> bytes | Path | None:
         """The bytes of a file, the target of a link, or None if nothing belongs there yet."""
@@ -93,17 +94,24 @@ class Publisher:
         return path.read_bytes() if path.exists() else None
 
     def _changes(self) -> dict[str, bytes | Path | None]:
-        contents = {name: self._content(name) for name in (*self._published(), *self._wanted)}
+        contents = {name: self._content(name) for name in (*self.last_shown(), *self._wanted)}
         return {name: content for name, content in contents.items() if content != self._present(name)}
 
+    def _record(self, earlier: dict[str, str | None]) -> dict[str, str | None]:
+        return {
+            name: item.address if self._store.has(item.address) else earlier.get(name)
+            for name, item in self._wanted.items()
+        }
+
     def is_current(self) -> bool:
-        return not self._changes() and self._published() == list(self._wanted)
+        shown = self.last_shown()
+        return shown == self._record(shown) and not self._changes()
 
     def publish(self) -> None:
         """Show every wanted result that exists, and take down the rest."""
-        changes = self._changes()
+        changes, shown = self._changes(), self.last_shown()
         # Listed first, so that after a kill nothing is left that no run knows about.
-        write_json(self._list, list(dict.fromkeys((*self._published(), *self._wanted))))
+        write_json(self._list, dict.fromkeys(self._wanted) | shown)
         for name in changes:
             (self._store.results / name).unlink(missing_ok=True)
         for name, content in changes.items():
@@ -117,4 +125,4 @@ class Publisher:
             else:
                 with suppress(OSError):
                     os.removedirs(path.parent)
-        write_json(self._list, list(self._wanted))
+        write_json(self._list, self._record(shown))

@@ -3,22 +3,29 @@
 import csv
 from pathlib import Path
 
-_COLUMNS = ("experiment", "test_set", "decision", "bleu", "chrf")
+_TABLES = {
+    "scores.tsv": ("experiment", "test_set", "decision", "bleu", "chrf"),
+    "seeds.tsv": ("experiment", "test_set", "decision", "seeds", "bleu_mean", "bleu_sd"),
+}
+_PLACES = {
+    "report": "report.html",
+    "scores": "scores.tsv",
+    "translations": "main/translations",
+    "trained system": "main/system",
+}
+
+
+def _table(path: Path, columns: tuple[str, ...]) -> list[str]:
+    with path.open(encoding="utf-8", newline="") as stream:
+        found = list(csv.DictReader(stream, delimiter="\t"))
+    # Every decision of `main`, and the final one of its variants.
+    shown = (row for row in found if row["experiment"] == "main" or row["decision"] == "final")
+    rows = [columns, *([row[name] for name in columns] for row in shown)]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return ["", *("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)]
 
 
 def summary(results: Path) -> str:
-    with (results / "scores.tsv").open(encoding="utf-8", newline="") as stream:
-        rows = [
-            _COLUMNS,
-            *([row[name] for name in _COLUMNS] for row in csv.DictReader(stream, delimiter="\t")),
-        ]
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    table = ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
-    places = {
-        "scores": results / "scores.tsv",
-        "translations": results / "main" / "translations",
-        "trained system": results / "main" / "system",
-    }
-    return "\n".join(
-        ["", *table, "", *(f"{name + ':':16}{path.absolute()}" for name, path in places.items()), ""]
-    )
+    tables = [(results / name, columns) for name, columns in _TABLES.items() if (results / name).exists()]
+    places = (f"{name + ':':16}{results / path}" for name, path in _PLACES.items())
+    return "\n".join([*(line for table in tables for line in _table(*table)), "", *places])

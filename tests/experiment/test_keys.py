@@ -1,0 +1,175 @@
+"""Which steps a change reruns. A step reruns exactly when its address changes."""
+
+import os
+import shutil
+
+import pytest
+
+from smtflow.experiment import job as job_module
+from smtflow.experiment.config_errors import setting_keys
+from smtflow.experiment.layers import parse_override
+from smtflow.experiment.run import Run
+from smtflow.settings.config import Config
+
+CONFIG = """source: de
+target: en
+corpus:
+  train: [{source: train.de, target: train.en}, {source: story.de, target: story.en, unit: document}]
+  dev: {source: dev.de, target: dev.en}
+  test: {news: {source: test.de, target: test.en}}
+"""
+HELD_OUT = ("corpus.dev=", "corpus.test=")
+
+# Written from what each step reads, and not from the planner.
+MBR = {"select_mbr", "evaluate"}
+SCALE = {"tune_mbr", "build_system"} | MBR
+RERANKER = {"train_reranker", "rerank"} | SCALE
+WEIGHTS = {"tune", "generate_nbest"} | RERANKER
+PHRASES = {"extract_phrases"} | WEIGHTS
+LINKS = {"symmetrize", "analyse_corpus"} | PHRASES
+ALIGNMENT = {"align_words"} | LINKS
+CORPUS = {"prepare_corpus", "train_lm", "train_class_lm"} | ALIGNMENT
+DOCUMENTS = {"align_sentences"} | CORPUS
+
+RERUN_BY_SECTION = {
+    "sentalign": DOCUMENTS,
+    "prepare": CORPUS,
+    "align": ALIGNMENT,
+    "symmetrize": LINKS,
+    "phrases": PHRASES,
+    "lm": {"train_lm"} | WEIGHTS,
+    "class_lm": {"train_class_lm"} | WEIGHTS,
+    "decode": WEIGHTS,
+    "tune": WEIGHTS,
+    "evaluate": WEIGHTS,
+    "rerank": RERANKER,
+    "mbr": SCALE,
+    "seed": CORPUS,
+    "source": DOCUMENTS,
+    "target": DOCUMENTS,
+    "shards": set(),
+}
+SETTINGS = [key for key in setting_keys(Config) if not key.startswith("corpus.")]
+OTHER_VALUES = ["2", "3", "0.3", "true", "false", "[ibm1]", "[length]", "union", "none", "intl", "nl"]
+
+
+@pytest.fixture
+def folder(tmp_path):
+    for name in ("train", "story", "dev", "test", "other"):
+        for language in ("de", "en"):
+            (tmp_path / f"{name}.{language}").write_text(f"{name} {language} one\n{name} two\n")
+    (tmp_path / "config.yaml").write_text(CONFIG)
+    return tmp_path
+
+
+def plan(folder, *assignments):
+    return Run(folder / "config.yaml", [parse_override(text) for text in assignments]).experiments["main"]
+
+
+def rerun(before, after):
+    stored = {job.address for job in before.jobs.values()}
+    return {job.step for job in after.jobs.values() if job.address not in stored}
+
+
+def with_another_value(folder, key, *assignments):
+    default = plan(folder, *assignments).config
+    for value in OTHER_VALUES:
+        try:
+            changed = plan(folder, *assignments, f"{key}={value}")
+        except ValueError:
+            continue
+        if changed.config != default:
+            return changed
+    pytest.fail(f"add a value for {key} to OTHER_VALUES")
+
+
+@pytest.mark.parametrize("key", SETTINGS)
+def test_a_setting_reruns_what_depends_on_it_and_nothing_else(folder, key):
+    expected = RERUN_BY_SECTION[key.partition(".")[0]]
+    assert rerun(plan(folder, *HELD_OUT), with_another_value(folder, key, *HELD_OUT)) == expected
+
+
+@pytest.mark.parametrize(
+    ("assignment", "expected"),
+    [
+        ("prepare.dev_size=5", set()),
+        ("prepare.test_size=5", set()),
+        ("prepare.held_out_share=0.2", set()),
+        ("sentalign.ratio=2", set()),
+        ("seed=1", WEIGHTS),
+        ("source=nl", {"build_system"}),
+        ("target=nl", {"build_system"}),
+        ("target=zh", WEIGHTS),
+        ("evaluate.tokenizer=13a", set()),
+        ("lm.order=5", set()),
+    ],
+)
+def test_a_setting_that_has_nothing_to_act_on_reruns_nothing_more(folder, assignment, expected):
+    no_documents = "corpus.train=[{source: train.de, target: train.en}]"
+    assert rerun(plan(folder, no_documents), plan(folder, no_documents, assignment)) == expected
+
+
+SET_TEXT = {"analyse_corpus"}
+TEST_TEXT = {"generate_nbest", "rerank"} | MBR | SET_TEXT
+
+
+@pytest.mark.parametrize(
+    ("assignment", "expected"),
+    [
+        ("corpus.train=[{source: train.de, target: train.en}]", DOCUMENTS),
+        ("corpus.dev.source=other.de", WEIGHTS | SET_TEXT),
+        ("corpus.dev.target=[dev.en, other.en]", WEIGHTS | SET_TEXT),
+        ("corpus.dev.encoding=cp1252", WEIGHTS | SET_TEXT),
+        ("corpus.dev=", CORPUS),
+        ("corpus.test.news.source=other.de", TEST_TEXT),
+        ("corpus.test.news.target=other.en", {"evaluate"} | SET_TEXT),
+        ("corpus.test.more={source: other.de, target: other.en}", TEST_TEXT),
+    ],
+)
+def test_a_corpus_key_reruns_what_reads_it(folder, assignment, expected):
+    assert rerun(plan(folder), plan(folder, assignment)) == expected
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("train.de", CORPUS),
+        ("story.en", DOCUMENTS),
+        ("test.de", TEST_TEXT),
+        ("test.en", {"evaluate"} | SET_TEXT),
+    ],
+)
+def test_an_edit_is_seen_though_size_and_time_are_as_before(folder, monkeypatch, name, expected):
+    monkeypatch.setattr("smtflow.experiment.inputs._SETTLED_SECONDS", -1)
+    before, path = plan(folder), folder / name
+    status = path.stat()
+    path.write_text(path.read_text().replace("one", "uno"))
+    os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
+    assert rerun(before, plan(folder)) == expected
+
+
+def test_touching_renaming_and_moving_rerun_nothing(folder, tmp_path_factory):
+    before = plan(folder)
+    moved = shutil.copytree(folder, tmp_path_factory.mktemp("moved") / "project")
+    (moved / "train.de").touch()
+    (moved / "dev.de").rename(moved / "renamed.txt")
+    assert rerun(before, plan(moved, "corpus.dev.source=renamed.txt")) == set()
+
+
+def test_two_settings_that_swap_values_rerun(folder):
+    before = plan(folder, "decode.pops=50", "decode.beam=60")
+    assert rerun(before, plan(folder, "decode.pops=60", "decode.beam=50")) == WEIGHTS
+
+
+def test_a_new_library_version_reruns_the_steps_that_use_it(folder, monkeypatch):
+    before, real = plan(folder), job_module.library_version
+    monkeypatch.setattr(job_module, "library_version", lambda name: "99" if name == "scipy" else real(name))
+    assert WEIGHTS <= rerun(before, plan(folder)) < CORPUS
+
+
+def test_variants_share_their_common_steps(folder):
+    run = Run(
+        folder / "config.yaml", [parse_override("experiments.short.lm.order=3"), parse_override("seeds=2")]
+    )
+    assert rerun(run.experiments["main"], run.experiments["short"]) == {"train_lm"} | WEIGHTS
+    assert rerun(run.experiments["main"], run.experiments["main+seed=1"]) == WEIGHTS
