@@ -9,10 +9,11 @@ from hypothesis import strategies as st
 from pydantic import ValidationError
 from scipy.special import digamma
 
-from smtflow.align.aligner import Aligner, schedule
+from smtflow.align.aligner import Aligner
 from smtflow.align.cooccurrence import cooccurring_words
 from smtflow.align.expectation import POSITION_SMOOTHING
 from smtflow.align.indexed_corpus import IndexedCorpus
+from smtflow.align.schedule import schedule
 from smtflow.align.symmetrize import symmetrize
 from smtflow.align.training import align_words, best_links, expect, initial_aligner, maximise
 from smtflow.align.word_forms import word_forms

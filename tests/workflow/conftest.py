@@ -90,3 +90,9 @@ def finished(tmp_path_factory, smtflow):
 @pytest.fixture
 def finished_copy(finished, tmp_path, smtflow):
     return Project(shutil.copytree(finished.folder, tmp_path / "copy", symlinks=True), smtflow)
+
+
+@pytest.fixture(scope="session")
+def new_project(tmp_path_factory, smtflow):
+    """Makes empty projects, for fixtures that several tests share."""
+    return lambda name: Project(tmp_path_factory.mktemp(name), smtflow)

@@ -11,7 +11,10 @@ rule align_sentences:
         log_file("align_sentences"),
     benchmark:
         benchmark_file("align_sentences")
-    threads: threads_for("align_sentences", per_training_mb=0.3)
+    threads: cores(corpus=0.3)
+    resources:
+        mem_mb=megabytes(corpus=10),
+        runtime=cpu_seconds(corpus=0.3),
     params:
         title=title("align_sentences"),
     message:
@@ -31,6 +34,9 @@ rule prepare_corpus:
     benchmark:
         benchmark_file("prepare_corpus")
     threads: 1
+    resources:
+        mem_mb=megabytes(corpus=11),
+        runtime=cpu_seconds(corpus=0.1),
     params:
         title=title("prepare_corpus"),
     message:

@@ -6,6 +6,10 @@ import sys
 PYTHON = sys.executable
 RUN_STEP = "{PYTHON:q} -m smtflow.steps {rule}/{wildcards.key} {threads} {log:q}"
 MAX_THREADS = 16
+# Rules give what they were measured to take. Other text and slower machines need more.
+MEMORY_MARGIN, TIME_MARGIN = 1.5, 4
+# To start Snakemake and Python on a node, and to compile the kernels there.
+START_MB, START_MINUTES = 600, 10
 
 
 wildcard_constraints:
@@ -18,15 +22,22 @@ def job_of(step, wildcards):
 
 
 def parents(step):
-    def markers(wildcards):
-        addresses = dict.fromkeys(job_of(step, wildcards).parents.values())
-        return [ancient(str(STORE.marker(address))) for address in addresses]
+    def paths_of(wildcards):
+        job = job_of(step, wildcards)
+        parts = [STORE.folder(address) for addresses in job.parts.values() for address in addresses]
+        paths = dict.fromkeys([*map(STORE.marker, job.parents.values()), *parts])
+        return [ancient(str(path)) for path in paths]
 
-    return markers
+    return paths_of
 
 
 def result(step):
     return str(STORE.marker(f"{step}/{{key}}"))
+
+
+def part(step):
+    """A part of a sharded job. Snakemake removes it once all that read it are done."""
+    return temp(directory(str(STORE.folder(f"{step}/{{key}}"))))
 
 
 def log_file(step):
@@ -41,14 +52,36 @@ def title(step):
     return lambda wildcards: RUN.describe(f"{step}/{wildcards.key}") if RUN else step
 
 
-def by_size(step, base, per_training_mb=0, per_1000_sentences=0):
-    def amount(wildcards):
-        job = job_of(step, wildcards)
-        return base + per_training_mb * job.training_characters / 1e6 + per_1000_sentences * job.sentences / 1000
+def by_size(job, corpus=0, corpus_share=0, sentences=0, candidates=0):
+    """The sum of each rate times the job's size in its unit.
 
-    return amount
+    corpus        a million characters of training text, both sides together
+    corpus_share  the same, divided among the shards
+    sentences     a thousand sentences to translate, divided among the shards
+    candidates    a hundred thousand entries of their n-best lists
+    """
+    shards = job.share.shards if job.share else 1
+    text = (corpus + corpus_share / shards) * job.training_characters / 1e6
+    return text + (sentences + candidates * job.nbest / 100) * job.sentences / 1000 / shards
 
 
-def threads_for(step, **rates):
-    amount = by_size(step, 1, **rates)
-    return lambda wildcards: min(int(amount(wildcards)), MAX_THREADS)
+def cores(**rates):
+    return lambda wildcards, rulename: min(1 + int(by_size(job_of(rulename, wildcards), **rates)), MAX_THREADS)
+
+
+def megabytes(**rates):
+    def request(wildcards, rulename, attempt):
+        peak = by_size(job_of(rulename, wildcards), **rates)
+        return math.ceil(START_MB + MEMORY_MARGIN * peak) * 2 ** (attempt - 1)
+
+    return request
+
+
+def cpu_seconds(**rates):
+    """Gives minutes, as `runtime` wants. It counts on no gain from threads."""
+
+    def request(wildcards, rulename, attempt):
+        seconds = by_size(job_of(rulename, wildcards), **rates)
+        return math.ceil(START_MINUTES + TIME_MARGIN * seconds / 60) * 2 ** (attempt - 1)
+
+    return request

@@ -11,7 +11,10 @@ rule align_words:
         log_file("align_words"),
     benchmark:
         benchmark_file("align_words")
-    threads: threads_for("align_words", per_training_mb=0.3)
+    threads: cores(corpus=0.3)
+    resources:
+        mem_mb=megabytes(corpus=20),
+        runtime=cpu_seconds(corpus=0.3),
     params:
         title=title("align_words"),
     message:
@@ -30,7 +33,10 @@ rule symmetrize:
         log_file("symmetrize"),
     benchmark:
         benchmark_file("symmetrize")
-    threads: threads_for("symmetrize", per_training_mb=0.3)
+    threads: cores(corpus=0.3)
+    resources:
+        mem_mb=megabytes(corpus=10),
+        runtime=cpu_seconds(corpus=0.1),
     params:
         title=title("symmetrize"),
     message:
@@ -49,7 +55,10 @@ rule extract_phrases:
         log_file("extract_phrases"),
     benchmark:
         benchmark_file("extract_phrases")
-    threads: threads_for("extract_phrases", per_training_mb=0.3)
+    threads: cores(corpus=0.3)
+    resources:
+        mem_mb=megabytes(corpus=80),
+        runtime=cpu_seconds(corpus=0.75),
     params:
         title=title("extract_phrases"),
     message:
@@ -68,7 +77,10 @@ rule train_lm:
         log_file("train_lm"),
     benchmark:
         benchmark_file("train_lm")
-    threads: threads_for("train_lm", per_training_mb=0.3)
+    threads: cores(corpus=0.3)
+    resources:
+        mem_mb=megabytes(corpus=10),
+        runtime=cpu_seconds(corpus=0.1),
     params:
         title=title("train_lm"),
     message:
@@ -87,7 +99,10 @@ rule train_class_lm:
         log_file("train_class_lm"),
     benchmark:
         benchmark_file("train_class_lm")
-    threads: threads_for("train_class_lm", per_training_mb=0.3)
+    threads: cores(corpus=0.3)
+    resources:
+        mem_mb=megabytes(corpus=10),
+        runtime=cpu_seconds(corpus=0.3),
     params:
         title=title("train_class_lm"),
     message:

@@ -14,6 +14,9 @@ rule build_system:
     benchmark:
         benchmark_file("build_system")
     threads: 1
+    resources:
+        mem_mb=megabytes(corpus=60),
+        runtime=cpu_seconds(corpus=0.1),
     params:
         title=title("build_system"),
     message:
@@ -33,6 +36,9 @@ rule evaluate:
     benchmark:
         benchmark_file("evaluate")
     threads: 1
+    resources:
+        mem_mb=megabytes(candidates=200),
+        runtime=cpu_seconds(candidates=5),
     params:
         title=title("evaluate"),
     message:
@@ -52,6 +58,9 @@ rule analyse_corpus:
     benchmark:
         benchmark_file("analyse_corpus")
     threads: 1
+    resources:
+        mem_mb=megabytes(corpus=20),
+        runtime=cpu_seconds(corpus=0.2),
     params:
         title=title("analyse_corpus"),
     message:
@@ -71,6 +80,9 @@ rule report:
     benchmark:
         benchmark_file("report")
     threads: 1
+    resources:
+        mem_mb=megabytes(),
+        runtime=cpu_seconds(),
     params:
         title=title("report"),
     message:

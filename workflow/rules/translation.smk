@@ -11,7 +11,10 @@ rule tune:
         log_file("tune"),
     benchmark:
         benchmark_file("tune")
-    threads: threads_for("tune", per_1000_sentences=4)
+    threads: cores(sentences=4)
+    resources:
+        mem_mb=megabytes(corpus=30, candidates=400),
+        runtime=cpu_seconds(sentences=300),
     params:
         title=title("tune"),
     message:
@@ -30,7 +33,10 @@ rule generate_nbest:
         log_file("generate_nbest"),
     benchmark:
         benchmark_file("generate_nbest")
-    threads: threads_for("generate_nbest", per_1000_sentences=4)
+    threads: cores(sentences=4)
+    resources:
+        mem_mb=megabytes(corpus=30, candidates=200),
+        runtime=cpu_seconds(sentences=30),
     params:
         title=title("generate_nbest"),
     message:
@@ -49,7 +55,10 @@ rule train_reranker:
         log_file("train_reranker"),
     benchmark:
         benchmark_file("train_reranker")
-    threads: threads_for("train_reranker", per_1000_sentences=4)
+    threads: cores(sentences=4)
+    resources:
+        mem_mb=megabytes(candidates=300),
+        runtime=cpu_seconds(candidates=10),
     params:
         title=title("train_reranker"),
     message:
@@ -69,6 +78,9 @@ rule tune_mbr:
     benchmark:
         benchmark_file("tune_mbr")
     threads: 1
+    resources:
+        mem_mb=megabytes(candidates=200),
+        runtime=cpu_seconds(candidates=10),
     params:
         title=title("tune_mbr"),
     message:
@@ -88,6 +100,9 @@ rule rerank:
     benchmark:
         benchmark_file("rerank")
     threads: 1
+    resources:
+        mem_mb=megabytes(candidates=200),
+        runtime=cpu_seconds(candidates=5),
     params:
         title=title("rerank"),
     message:
@@ -107,6 +122,9 @@ rule select_mbr:
     benchmark:
         benchmark_file("select_mbr")
     threads: 1
+    resources:
+        mem_mb=megabytes(candidates=200),
+        runtime=cpu_seconds(candidates=5),
     params:
         title=title("select_mbr"),
     message:

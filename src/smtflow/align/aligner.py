@@ -1,20 +1,14 @@
 """The state of training and, after the last round, the trained aligner."""
 
 from dataclasses import dataclass
-from typing import NamedTuple, TypedDict
+from typing import TypedDict
 
 import numpy as np
 
+from smtflow.align.schedule import Round, schedule
 from smtflow.core.ragged import Ragged
 from smtflow.core.vocab import Vocab
-from smtflow.settings.align import AlignmentModel, AlignSettings
-
-
-class Round(NamedTuple):
-    """One E-step and one M-step, in both directions."""
-
-    model: AlignmentModel
-    iteration: int
+from smtflow.settings.align import AlignSettings
 
 
 class Likelihood(TypedDict):
@@ -25,14 +19,6 @@ class Likelihood(TypedDict):
     iteration: int
     log_likelihood: float
     perplexity: float
-
-
-def schedule(settings: AlignSettings) -> list[Round]:
-    return [
-        Round(model, iteration + 1)
-        for model in settings.models
-        for iteration in range(settings.ibm1_iterations if model == "ibm1" else settings.ibm2_iterations)
-    ]
 
 
 @dataclass(frozen=True, eq=False)

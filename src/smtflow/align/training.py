@@ -16,12 +16,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from smtflow.align.aligner import Aligner, Direction, Likelihood, Round, schedule
+from smtflow.align.aligner import Aligner, Direction, Likelihood
 from smtflow.align.cooccurrence import cooccurring_words
 from smtflow.align.expectation import LOG_LIKELIHOOD, DirectionCounts, Pass
 from smtflow.align.indexed_corpus import IndexedCorpus, Occurrences
 from smtflow.align.link_keys import CHUNK_SENTENCES, keys_of, links_of
 from smtflow.align.maximisation import add_counts, reestimate
+from smtflow.align.schedule import Round, schedule
 from smtflow.core.links import Links
 from smtflow.core.parallel import chunks, shard_bounds
 from smtflow.core.ragged import Ragged, offsets_of

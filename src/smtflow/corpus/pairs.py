@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from sys import intern
 from typing import Self
@@ -69,9 +69,9 @@ class Pairs:
         write_lines(path, self.rows())
 
     @classmethod
-    def load(cls, path: str | Path) -> Self:
+    def load(cls, path: str | Path, start: int = 0, end: int | None = None) -> Self:
         sources, targets, origins, lines = [], [], [], []
-        for number, row in enumerate(iter_raw_lines(path), 1):
+        for number, row in islice(enumerate(iter_raw_lines(path), 1), start, end):
             fields = row.split("\t")
             if len(fields) != 4 or not fields[1].isdecimal():
                 raise InputError("expected origin, line, source and target, with tabs between.", path, number)

@@ -22,6 +22,15 @@ SHAPING_LIBRARIES = {
     "translate": "translate-toolkit",
 }
 
+# The scripts that do parts of a step when it is sharded. They are in its key whether it is or not.
+PART_STEPS = {
+    "align_sentences": ("fit_length_model", "align_sentences_shard"),
+    "prepare_corpus": ("tokenize_shard",),
+    "align_words": ("start_alignment", "expect_shard", "maximise_round"),
+    "extract_phrases": ("count_phrases_shard",),
+    "generate_nbest": ("decode_shard",),
+}
+
 
 def digest(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:20]
@@ -52,6 +61,19 @@ class Input:
 
 
 @dataclass(frozen=True)
+class Share:
+    """Which part of a sharded job this is. A part serves one job, so it can go once that has read it."""
+
+    whole: str
+    """That job's address."""
+    shards: int
+    shard: int | None = None
+    """From 0; None for a part that is done once for all shards."""
+    round: int | None = None
+    """Of EM, from 1."""
+
+
+@dataclass(frozen=True)
 class Job:
     step: str
     settings: dict[str, Any] = field(default_factory=dict)
@@ -61,21 +83,26 @@ class Job:
     inputs: dict[str, Input] = field(default_factory=dict)
     training_characters: int = 0
     sentences: int = 0
+    nbest: int = 0
     """How much text it trains on and translates. These size its resources, and stay out of the key."""
+    parts: dict[str, list[str]] = field(default_factory=dict)
+    """The addresses of the parts that it reads, by role. They stay out of the key: they change no byte."""
+    share: Share | None = None
+    """Set if it is itself a part."""
 
     @cached_property
     def identity(self) -> dict[str, Any]:
-        module = f"smtflow.steps.{self.step}"
-        libraries = sorted(imported_libraries(module) & SHAPING_LIBRARIES.keys())
+        modules = [f"smtflow.steps.{step}" for step in (self.step, *PART_STEPS.get(self.step, ()))]
+        libraries = sorted(set().union(*map(imported_libraries, modules)) & SHAPING_LIBRARIES.keys())
         versions = {SHAPING_LIBRARIES[library]: library_version(library) for library in libraries}
         return {
             "step": self.step,
             "settings": self.settings,
             "inputs": {name: text.content for name, text in self.inputs.items()},
             "parents": self.parents,
-            "code": source_digest(module),
+            "code": digest(list(map(source_digest, modules))),
             "versions": versions | {"Unicode": unicodedata.unidata_version},
-        }
+        } | ({"share": asdict(self.share)} if self.share else {})
 
     @cached_property
     def address(self) -> str:
@@ -88,4 +115,6 @@ class Job:
     @classmethod
     def from_json(cls, text: str) -> Self:
         fields = json.loads(text)
-        return cls(**fields | {"inputs": {name: Input(**text) for name, text in fields["inputs"].items()}})
+        fields["inputs"] = {name: Input(**text) for name, text in fields["inputs"].items()}
+        fields["share"] = fields["share"] and Share(**fields["share"])
+        return cls(**fields)

@@ -6,6 +6,7 @@ from typing import Any
 
 from smtflow.experiment.inputs import Inputs
 from smtflow.experiment.job import Input, Job
+from smtflow.experiment.shards import split_job
 from smtflow.settings.config import Config
 from smtflow.settings.corpus import CorpusEntry
 
@@ -50,14 +51,17 @@ class _Planner:
         """`parents` maps a role to the path of an earlier job."""
         jobs, (step, _, set_name) = self.experiment.jobs, path.partition("/")
         entry = self._entry(set_name or DEV)
-        jobs[path] = Job(
+        job = Job(
             step,
             settings,
             {role: jobs[parent].address for role, parent in parents.items()},
             inputs or {},
             sum(text.characters for text in self._training.values()),
             self._describe(entry).sentences if entry else self._held_out_size(set_name or DEV),
+            self._config.decode.nbest,
         )
+        jobs[path], parts = split_job(job, self._config.shards)
+        self.experiment.parts |= parts
 
     def _settings(self, *keys: str) -> dict[str, Any]:
         return {key: self._values[key] for key in keys}
@@ -163,7 +167,7 @@ def plan_report(experiments: dict[str, Experiment], folder: Path) -> Job:
     described = []
     for name, experiment in experiments.items():
         parents |= {f"{name}/{path}": job.address for path, job in experiment.jobs.items()}
-        config = _portable(experiment.config.model_dump(), folder)
+        config = _portable(experiment.config.model_dump(exclude={"shards"}), folder)
         config["tune"]["seed"] = experiment.config.tuning_seed
         described.append({"name": name, "test_sets": experiment.test_sets, "config": config})
     return Job("report", {"experiments": described}, parents)

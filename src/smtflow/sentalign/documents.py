@@ -1,11 +1,12 @@
 """From raw documents to sentence pairs: split, align, and join the sentences of each bead."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from smtflow.sentalign.beads import Beads
-from smtflow.sentalign.gale_church import Document, align_sentences
+from smtflow.sentalign.gale_church import Document, align_with_model, estimate_length_model
+from smtflow.sentalign.lengths import LengthModel
 from smtflow.sentalign.splitting import Sentences, join_text, split_sentences
 from smtflow.settings.sentalign import SentenceAlignSettings
 
@@ -37,15 +38,32 @@ class AlignedDocument:
         return pairs
 
 
+def fit_length_model(
+    documents: Iterable[Document],
+    source_language: str,
+    target_language: str,
+    settings: SentenceAlignSettings,
+    threads: int | None = None,
+) -> LengthModel:
+    """The model that `align_documents` would estimate from these documents."""
+    split = [
+        (split_sentences(source, source_language).texts, split_sentences(target, target_language).texts)
+        for source, target in documents
+    ]
+    return estimate_length_model(split, settings, threads)
+
+
 def align_documents(
     documents: Sequence[Document],
     source_language: str,
     target_language: str,
     settings: SentenceAlignSettings,
     threads: int | None = None,
+    model: LengthModel | None = None,
 ) -> list[AlignedDocument]:
-    """Align (source, target) documents, each given as its raw lines."""
+    """Align (source, target) documents, each given as its raw lines. Their own model is the default."""
     sources = [split_sentences(source, source_language) for source, _ in documents]
     targets = [split_sentences(target, target_language) for _, target in documents]
     split = [(source.texts, target.texts) for source, target in zip(sources, targets, strict=True)]
-    return list(map(AlignedDocument, sources, targets, align_sentences(split, settings, threads)))
+    model = model or estimate_length_model(split, settings, threads)
+    return list(map(AlignedDocument, sources, targets, align_with_model(split, model, settings, threads)))

@@ -26,6 +26,8 @@ class Config(Settings):
     corpus: CorpusSettings
     seed: int = Field(default=0, ge=0)
     """Seeds all that is random: held-out sets, `prepare.train_size` and tuning."""
+    shards: int = Field(default=1, ge=1, le=1000)
+    """Split each heavy step into this many jobs, for a cluster. No result depends on it."""
     sentalign: SentenceAlignSettings = SentenceAlignSettings()
     prepare: PrepareSettings = PrepareSettings()
     align: AlignSettings = AlignSettings()

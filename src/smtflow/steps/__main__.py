@@ -1,7 +1,6 @@
 """Run one job of the workflow: `python -m smtflow.steps <step>/<key> THREADS LOG`, beside `results/`."""
 
 import logging
-import resource
 import sys
 import time
 import traceback
@@ -11,7 +10,8 @@ from pathlib import Path
 from smtflow.core.errors import InputError
 from smtflow.core.process import user_facing
 from smtflow.experiment.job import Job, file_digest
-from smtflow.experiment.store import Store, write_json
+from smtflow.experiment.store import Store
+from smtflow.steps.closing import record_cost, remove_stray_parts
 from smtflow.steps.context import Context
 
 _STARTED = time.monotonic()
@@ -33,14 +33,8 @@ def run_job(store: Store, address: str, threads: int) -> None:
     with store.building(job) as output:
         step.run(Context(job, store, output, threads))
         _check_inputs(job)
-        # Snakemake's benchmark file samples the process now and then; these figures are exact.
-        usage = resource.getrusage(resource.RUSAGE_SELF)
-        cost = {
-            "wall_seconds": time.monotonic() - _STARTED,
-            "cpu_seconds": usage.ru_utime + usage.ru_stime,
-            "peak_megabytes": usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10),
-        }
-        write_json(store.log(address, "cost.json"), cost)
+        record_cost(store, job, time.monotonic() - _STARTED)
+        remove_stray_parts(store, job)
 
 
 def main(address: str, threads: str, log: str) -> None:

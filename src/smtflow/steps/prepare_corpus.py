@@ -1,43 +1,36 @@
 """Raw pairs to tokenised training text, with the pairs that were dropped and any held-out sets."""
 
 import logging
-from dataclasses import replace
 
 from smtflow.core.lines import write_lines
-from smtflow.core.model_files import save_model
+from smtflow.core.model_files import load_model, save_model
 from smtflow.corpus.pairs import Pairs
-from smtflow.corpus.prepare import prepare_corpus
-from smtflow.corpus.reading import read_pairs
+from smtflow.corpus.prepare import TokenizedPairs, finish_corpus, tokenize_pairs
 from smtflow.experiment.store import write_json
-from smtflow.settings.corpus import CorpusEntry, PrepareSettings
+from smtflow.settings.corpus import PrepareSettings
 from smtflow.steps.context import Context
+from smtflow.steps.training_pairs import own_pairs
 
 _log = logging.getLogger(__name__)
 
 
-def _read_entry(context: Context, name: str) -> Pairs:
-    text = context.job.inputs[name]
-    entry = CorpusEntry(**text.entry)
-    if entry.unit == "document":
-        return Pairs.load(context.parent("documents") / f"{name}.pairs.tsv")
-    pairs = read_pairs(entry, *text.languages)
-    # Paths are not in the key, so a pair's origin is its entry in the config.
-    origins = {
-        path: f"{name} {path.rpartition('/')[2]}" if entry.package else name for path in set(pairs.origins)
-    }
-    return replace(pairs, origins=[origins[path] for path in pairs.origins])
+def _tokenized(context: Context, pairs: Pairs, settings: PrepareSettings) -> TokenizedPairs:
+    if not context.parts():
+        return tokenize_pairs(pairs, settings, context.threads)
+    folders = [shard / name for name in context.job.inputs for shard in context.parts()]
+    return TokenizedPairs.concatenate([load_model(TokenizedPairs, folder) for folder in folders])
 
 
 def run(context: Context) -> None:
-    pairs = Pairs.concatenate(_read_entry(context, name) for name in context.job.inputs)
-    held = context.settings["hold_out"]
-    corpus = prepare_corpus(
+    pairs = Pairs.concatenate(own_pairs(context, name) for name in context.job.inputs)
+    settings, held = PrepareSettings(**context.settings["prepare"]), context.settings["hold_out"]
+    corpus = finish_corpus(
         pairs,
-        PrepareSettings(**context.settings["prepare"]),
+        _tokenized(context, pairs, settings),
+        settings,
         hold_out_dev="dev" in held,
         hold_out_test="test" in held,
         seed=context.settings.get("seed", 0),
-        threads=context.threads,
     )
     save_model(corpus.train, context.output / "train")
     save_model(corpus.preprocessor, context.output / "preprocessor")

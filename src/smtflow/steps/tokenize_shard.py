@@ -1,0 +1,13 @@
+"""A share of each entry of `corpus.train`, tokenised."""
+
+from smtflow.core.model_files import save_model
+from smtflow.corpus.prepare import tokenize_pairs
+from smtflow.settings.corpus import PrepareSettings
+from smtflow.steps.context import Context
+from smtflow.steps.training_pairs import own_pairs
+
+
+def run(context: Context) -> None:
+    settings = PrepareSettings(**context.settings["prepare"])
+    for name in context.job.inputs:
+        save_model(tokenize_pairs(own_pairs(context, name), settings, context.threads), context.output / name)

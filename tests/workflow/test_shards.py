@@ -1,0 +1,117 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+from smtflow.experiment.job import PART_STEPS
+
+PARTS = {part for parts in PART_STEPS.values() for part in parts}
+# There are fewer documents than shards, fewer test sentences, and fewer pairs in one entry.
+SHARDS = 3
+CONFIG = """source: de
+target: en
+corpus:
+  train:
+    - {source: train.de, target: train.en}
+    - {source: de, target: en, unit: document}
+    - {source: lone.de, target: lone.en}
+  test:
+    animals: {source: test.de, target: test.en}
+align: {models: [ibm1, ibm2-table], ibm1_iterations: 1, ibm2_iterations: 1}
+decode: {nbest: 10}
+"""
+
+
+def fill(project):
+    folder = project.fill().folder
+    sides = ((folder / f"train.{language}").read_text(encoding="utf-8") for language in ("de", "en"))
+    pairs = list(zip(*map(str.splitlines, sides), strict=True))
+    project.write("train", [*pairs[:150], ("", "No source."), pairs[0]])
+    project.write("lone", [("Ein Igel, 3 Hasen!", "A hedgehog, 3 hares!")])
+    project.write("test", [pairs[199], ("Der alte Yeti wartet hier.", "The old yeti waits here.")])
+    for side, language in enumerate(("de", "en")):
+        (folder / language).mkdir()
+        for start in (150, 170):
+            text = " ".join(pair[side] for pair in pairs[start : start + 20])
+            (folder / language / f"{start}.txt").write_text(text, encoding="utf-8")
+    (folder / "config.yaml").write_text(CONFIG)
+    return project
+
+
+def contents(project):
+    store = project.results / "store"
+    files = (path for address in project.stored() for path in (store / address).rglob("*") if path.is_file())
+    return {str(path.relative_to(store)): path.read_bytes() for path in files}
+
+
+def stored_parts(project):
+    return sorted(step for address in project.stored() if (step := address.partition("/")[0]) in PARTS)
+
+
+def costs(project, *steps):
+    paths = sorted(path for step in steps for path in project.results.glob(f"logs/{step}/*.cost.json"))
+    return [json.loads(path.read_text()) for path in paths]
+
+
+def kill_during_em(project):
+    command = [sys.executable, "-m", "smtflow", "run"]
+    with subprocess.Popen(command, cwd=project.folder, stderr=subprocess.DEVNULL, process_group=0) as run:
+        while not any(project.results.glob("store/maximise_round/*/job.json")):
+            assert run.poll() is None
+            time.sleep(0.01)
+        os.killpg(run.pid, signal.SIGKILL)
+
+
+@pytest.fixture(scope="module")
+def plain(new_project):
+    project = fill(new_project("plain"))
+    project.run()
+    return project
+
+
+@pytest.fixture(scope="module")
+def sharded(new_project):
+    project = fill(new_project("sharded"))
+    project.edit("config.yaml", "decode:", f"shards: {SHARDS}\ndecode:")
+    kill_during_em(project)
+    project.parts_when_killed = stored_parts(project)
+    project.costs_when_killed = costs(project, *PART_STEPS["align_words"])
+    project.run()
+    return project
+
+
+def test_every_result_has_the_same_address_and_bytes(plain, sharded):
+    expected, found = contents(plain), contents(sharded)
+    assert found.keys() == expected.keys()
+    # The report shows what each step cost.
+    assert [name for name in expected if found[name] != expected[name] and "report.html" not in name] == []
+    assert all(costs(sharded, part) for part in PARTS)
+
+
+def test_a_part_lasts_until_it_has_been_read(sharded):
+    assert set(sharded.parts_when_killed) - {"expect_shard"} == {"start_alignment", "maximise_round"}
+    assert stored_parts(sharded) == []
+
+
+def test_a_killed_run_resumes_and_repeats_no_part(sharded):
+    assert len(sharded.costs_when_killed) == SHARDS + 2
+    assert all(cost in costs(sharded, *PART_STEPS["align_words"]) for cost in sharded.costs_when_killed)
+
+
+def test_a_job_costs_what_its_parts_did_and_a_little_more(sharded):
+    (whole,), parts = costs(sharded, "align_words"), costs(sharded, *PART_STEPS["align_words"])
+    assert len(parts) == 2 * SHARDS + 2
+    assert whole["cpu_seconds"] > sum(part["cpu_seconds"] for part in parts)
+    peaks = [part["peak_megabytes"] for part in parts]
+    assert max(peaks) <= whole["peak_megabytes"] < sum(peaks)
+
+
+@pytest.mark.parametrize("shards", [1, SHARDS, 5])
+def test_another_number_of_shards_reruns_nothing(sharded, shards):
+    before = sorted((sharded.results / "logs").rglob("*.log")), costs(sharded, "*")
+    sharded.run("--set", f"shards={shards}")
+    assert (sorted((sharded.results / "logs").rglob("*.log")), costs(sharded, "*")) == before
