@@ -14,12 +14,9 @@ from smtflow.core.parallel import chunks, map_threads
 from smtflow.core.ragged import Ragged, offsets_of
 from smtflow.metrics.ngrams import LISTS_PER_CHUNK, NgramItems, ngram_counts
 from smtflow.metrics.references import References, check_references
+from smtflow.metrics.sums import LENGTH, MATCHES, ORDERS, REFERENCE_LENGTH, TOTALS, bleu_of_sums
 from smtflow.metrics.tokens import BulkTokenizer
 from smtflow.settings.evaluate import EvaluateSettings
-
-ORDERS = 4
-_LENGTH, _REFERENCE_LENGTH = 0, 1
-_MATCHES, _TOTALS = slice(2, 2 + ORDERS), slice(2 + ORDERS, 2 + 2 * ORDERS)
 
 # The brevity penalty's corner is rounded over about this share of the length, which is also how much
 # the length ratio differs between one test set and the next.
@@ -56,24 +53,20 @@ class Bleu:
         return np.concatenate(list(map_threads(measure, chunks(len(offsets) - 1, LISTS_PER_CHUNK), threads)))
 
     def score(self, sums: np.ndarray) -> np.ndarray:
-        """Corpus BLEU of each row of summed statistics. The k-th order with no match counts 2^-k matches."""
-        matches, totals = sums[..., _MATCHES], sums[..., _TOTALS]
-        smoothed = np.where(matches > 0, matches, 0.5 ** np.cumsum(matches == 0, axis=-1))
-        precision = np.log(smoothed / np.maximum(totals, 1)).mean(axis=-1)
-        brevity = np.minimum(0, 1 - sums[..., _REFERENCE_LENGTH] / np.maximum(sums[..., _LENGTH], 1))
-        return np.where((matches[..., 0] > 0) & (totals[..., -1] > 0), 100 * np.exp(precision + brevity), 0.0)
+        """Corpus BLEU of each row of summed statistics."""
+        return bleu_of_sums(sums)
 
     def smooth_log_score(self, sums: np.ndarray) -> tuple[float, np.ndarray]:
         """A differentiable log(BLEU / 100) of expected statistics, and its gradient."""
         sums = sums + _PSEUDO_COUNT
-        length, reference_length = sums[_LENGTH], sums[_REFERENCE_LENGTH]
+        length, reference_length = sums[LENGTH], sums[REFERENCE_LENGTH]
         shortfall = (reference_length / length - 1) / _BREVITY_SOFTNESS
         penalty = np.logaddexp(0, shortfall)
         slope = np.exp(shortfall - penalty)
         gradient = np.empty_like(sums)
-        gradient[_LENGTH], gradient[_REFERENCE_LENGTH] = slope * reference_length / length**2, -slope / length
-        gradient[_MATCHES], gradient[_TOTALS] = 1 / (ORDERS * sums[_MATCHES]), -1 / (ORDERS * sums[_TOTALS])
-        return np.log(sums[_MATCHES] / sums[_TOTALS]).mean() - _BREVITY_SOFTNESS * penalty, gradient
+        gradient[LENGTH], gradient[REFERENCE_LENGTH] = slope * reference_length / length**2, -slope / length
+        gradient[MATCHES], gradient[TOTALS] = 1 / (ORDERS * sums[MATCHES]), -1 / (ORDERS * sums[TOTALS])
+        return np.log(sums[MATCHES] / sums[TOTALS]).mean() - _BREVITY_SOFTNESS * penalty, gradient
 
     def items(self, rendered: Sequence[str], offsets: np.ndarray) -> NgramItems:
         return NgramItems.number(self._tokenize(rendered), offsets, ORDERS)

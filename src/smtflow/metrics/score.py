@@ -35,13 +35,22 @@ class Scorer:
         self._bleu = BLEU(lowercase=settings.lowercase, tokenize=tokenizer, references=references)
         self._chrf = CHRF(lowercase=settings.lowercase, references=references)
 
-    def __call__(self, hypotheses: Sequence[str]) -> Scores:
+    def measure(self, hypotheses: Sequence[str]) -> tuple[Scores, dict[str, list[list[int]]]]:
+        """The scores, and under `bleu` and `chrf` each sentence's statistics, which `sums.py` describes."""
         if isinstance(hypotheses, str) or not all(isinstance(line, str) for line in hypotheses):
             raise InputError("hypotheses must be a list of strings. Give one for each sentence.")
         check_references(self._references, len(hypotheses))
-        bleu, chrf = (metric.corpus_score(hypotheses, None) for metric in (self._bleu, self._chrf))
-        signatures = (str(metric.get_signature()) for metric in (self._bleu, self._chrf))
-        return Scores(bleu.score, chrf.score, bleu.ratio, *signatures)
+        # The two halves of `corpus_score`, as sacrebleu's own significance tests call them.
+        metrics = {"bleu": self._bleu, "chrf": self._chrf}
+        statistics = {
+            name: metric._extract_corpus_statistics(hypotheses, None) for name, metric in metrics.items()
+        }
+        bleu, chrf = (metric._aggregate_and_compute(statistics[name]) for name, metric in metrics.items())
+        signatures = (str(metric.get_signature()) for metric in metrics.values())
+        return Scores(bleu.score, chrf.score, bleu.ratio, *signatures), statistics
+
+    def __call__(self, hypotheses: Sequence[str]) -> Scores:
+        return self.measure(hypotheses)[0]
 
 
 def score(

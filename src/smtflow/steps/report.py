@@ -1,18 +1,26 @@
-"""`scores.tsv`: a row for each experiment, test set and decision."""
+"""`scores.tsv`, `report.html` and, if some experiments differ only in their tuning seed, `seeds.tsv`."""
 
 from smtflow.core.lines import write_lines
-from smtflow.experiment.store import read_json
+from smtflow.report.page import render_page
+from smtflow.report.results import Run
+from smtflow.report.tables import score_lines, seed_lines, seed_rows
 from smtflow.steps.context import Context
 
-_HEADER = "experiment\ttest_set\tdecision\tbleu\tchrf\tlength_ratio\tbleu_signature\tchrf_signature"
-_SCORES = "{bleu:.2f}\t{chrf:.2f}\t{length_ratio:.3f}\t{bleu_signature}\t{chrf_signature}"
+
+def _runs(context: Context) -> list[Run]:
+    jobs: dict[str, dict[str, str]] = {}
+    for role, address in context.job.parents.items():
+        name, _, path = role.partition("/")
+        jobs.setdefault(name, {})[path] = address
+    return [
+        Run(each["name"], position, each["config"], each["test_sets"], jobs[each["name"]], context.store)
+        for position, each in enumerate(context.settings["experiments"])
+    ]
 
 
 def run(context: Context) -> None:
-    rows = [_HEADER]
-    for experiment, test_set in (
-        (e["name"], name) for e in context.settings["experiments"] for name in e["test_sets"]
-    ):
-        scores = read_json(context.parent(f"{experiment}/evaluate/{test_set}") / "scores.json")
-        rows += [f"{experiment}\t{test_set}\t{name}\t{_SCORES.format(**row)}" for name, row in scores.items()]
-    write_lines(context.output / "scores.tsv", rows)
+    runs = _runs(context)
+    write_lines(context.output / "scores.tsv", score_lines(runs))
+    if rows := seed_rows(runs):
+        write_lines(context.output / "seeds.tsv", seed_lines(rows))
+    write_lines(context.output / "report.html", [render_page(runs)])

@@ -3,15 +3,26 @@
 from smtflow.core.lines import read_lines
 from smtflow.corpus.pairs import EvaluationSet
 from smtflow.corpus.reading import read_test_set
+from smtflow.experiment.job import Input
 from smtflow.settings.corpus import CorpusEntry
 from smtflow.steps.context import Context
 
 
+def read_named_set(text: Input) -> EvaluationSet:
+    return read_test_set(CorpusEntry(**text.entry), *text.languages)
+
+
+def read_held_out_set(context: Context, stem: str) -> EvaluationSet:
+    source, target = (
+        read_lines(context.parent("corpus") / f"{stem}.{side}.txt") for side in ("source", "target")
+    )
+    return EvaluationSet(source, [target])
+
+
 def read_set(context: Context) -> EvaluationSet:
     if text := context.job.inputs.get("set"):
-        return read_test_set(CorpusEntry(**text.entry), *text.languages)
-    stem = context.parent("corpus") / context.settings["held_out"]
-    return EvaluationSet(read_lines(f"{stem}.source.txt"), [read_lines(f"{stem}.target.txt")])
+        return read_named_set(text)
+    return read_held_out_set(context, context.settings["held_out"])
 
 
 def read_set_source(context: Context) -> list[str]:

@@ -1,0 +1,1 @@
+"""A module for each section of the page, whose `describe` gives its template all that it shows."""

@@ -1,0 +1,1 @@
+"""The Jinja templates, style sheet and scripts of the page."""
