@@ -30,7 +30,10 @@ def user_facing(prefix: str = "") -> Iterator[None]:
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     # Importing Numba makes a great many objects and no garbage; collecting less often saves a tenth of it.
     gc.set_threshold(200_000)
-    logging.basicConfig(format=f"{prefix}%(message)s")
+    # Not on the root logger, which would repeat each of Snakemake's lines.
+    to_terminal = logging.StreamHandler()
+    to_terminal.setFormatter(logging.Formatter(f"{prefix}%(message)s"))
+    logging.getLogger("smtflow").addHandler(to_terminal)
     logging.getLogger("smtflow").setLevel(logging.INFO)
     try:
         with exit_on_fault(prefix):
