@@ -44,9 +44,18 @@ def imported_modules(module: str) -> list[str]:
 
 
 @cache
+def _page_files(module: str) -> str:
+    """The templates, styles and scripts in a package's folder."""
+    paths = sorted(_SOURCE_ROOT.joinpath(*module.split(".")).glob("[!.]*"))
+    return "".join(
+        path.read_text(encoding="utf-8") for path in paths if path.suffix in (".html", ".css", ".js")
+    )
+
+
+@cache
 def source_digest(module: str) -> str:
     """Changes whenever `module` or anything that it imports from smtflow does."""
-    sources = (_source(name) or "" for name in imported_modules(module))
+    sources = ((_source(name) or "") + _page_files(name) for name in imported_modules(module))
     return hashlib.sha256("\0".join(sources).encode()).hexdigest()[:16]
 
 
