@@ -57,9 +57,9 @@ def test_samples_prefer_pairs_that_draw_well():
 
 def test_phrases_follow_the_output():
     derivations = Ragged(np.array([[2, 3, 1, COPIED], [0, 2, 3, 7]], np.int32), np.array([0, 2, 2]))
-    outputs = Text.from_lines(["Ulm is very old", ""])
+    outputs = Text.from_lines(["Ulm is old ￭!", ""])
     chosen = NBest(outputs, np.arange(3), {}, np.zeros((2, 0), np.float32), np.zeros(2), derivations)
     assert phrases_used(Text.from_lines(["uralt ist Ulm", ""]), chosen) == [
-        [(2, "Ulm", "Ulm", True), (0, "uralt ist", "is very old", False)],
+        [(2, "Ulm", "Ulm", True), (0, "uralt ist", "is old!", False)],
         [],
     ]

@@ -21,7 +21,7 @@ def test_the_page_shows_the_runs_own_sentences(finished):
 
 def test_the_phrases_spell_the_source_and_the_final_output(finished):
     def letters(text):
-        return re.sub("[ ￭]", "", text).lower()
+        return text.replace(" ", "").lower()
 
     sources = read(finished, "../test.de").splitlines()
     outputs = read(finished, "main/translations/animals.txt").splitlines()

@@ -15,6 +15,7 @@ from smtflow.core.parallel import chunks, map_threads
 from smtflow.core.ragged import Ragged, offsets_of
 from smtflow.core.sequences import ABSENT, SequenceSet
 from smtflow.core.text import Bitext, Text
+from smtflow.text.tokenizer import detokenize
 
 ORDERS = 4
 _BLOCK_SENTENCES = 10_000
@@ -25,6 +26,11 @@ _MATRICES, _MATRIX_TOKENS = 3, (7, 11)
 class TokenizedSet(NamedTuple):
     source: Text
     references: list[Text]
+
+
+def _spelling(text: Text, word: int) -> str:
+    """Without the tokeniser's marks, which few fonts have."""
+    return detokenize([text.vocab[word]], set_off_scripts=False)[0]
 
 
 def _room(sentences: Ragged) -> np.ndarray:
@@ -79,7 +85,7 @@ def _coverage(train: Text, texts: Sequence[Text], threads: int | None) -> list[d
                 "covered": [int((seen > order).sum()) for order in range(ORDERS)],
                 "unknown_tokens": unknown.total(),
                 "unknown_words": len(unknown),
-                "commonest_unknown": [[text.vocab[word], count] for word, count in commonest],
+                "commonest_unknown": [[_spelling(text, word), count] for word, count in commonest],
             }
         )
     return described
@@ -133,8 +139,8 @@ def sample_alignments(train: Bitext, links: Links) -> list[dict[str, Any]]:
     return [
         {
             "line": row + 1,
-            "source": [train.source.vocab[word] for word in train.source.sentences[row]],
-            "target": [train.target.vocab[word] for word in train.target.sentences[row]],
+            "source": [_spelling(train.source, word) for word in train.source.sentences[row]],
+            "target": [_spelling(train.target, word) for word in train.target.sentences[row]],
             "links": links[row].tolist(),
         }
         for row in rows.tolist()

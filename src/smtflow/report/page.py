@@ -32,6 +32,8 @@ def _duration(seconds: float) -> str:
 
 
 def _setting(value: Any) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(_setting, value))}]"
     return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 

@@ -2,9 +2,10 @@
 
 from smtflow.core.nbest import COPIED, SOURCE_END, SOURCE_START, TABLE_ENTRY, TARGET_LENGTH, NBest
 from smtflow.core.text import Text
+from smtflow.text.tokenizer import detokenize
 
 Phrase = tuple[int, str, str, bool]
-"""Its first source position, its source and target tokens, and whether it was copied as unknown."""
+"""Its first source position, its source and target text, and whether it was copied untranslated."""
 
 
 def phrases_used(sources: Text, chosen: NBest) -> list[list[Phrase]]:
@@ -18,7 +19,8 @@ def phrases_used(sources: Text, chosen: NBest) -> list[list[Phrase]]:
         for phrase in derivation.tolist():
             start, end = phrase[SOURCE_START], done + phrase[TARGET_LENGTH]
             sides = " ".join(source_words[start : phrase[SOURCE_END]]), " ".join(target_words[done:end])
-            phrases.append((start, *sides, phrase[TABLE_ENTRY] == COPIED))
+            source_text, target_text = detokenize(sides, set_off_scripts=False)
+            phrases.append((start, source_text, target_text, phrase[TABLE_ENTRY] == COPIED))
             done = end
         sentences.append(phrases)
     return sentences

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from smtflow.core.lines import iter_raw_lines
+from smtflow.core.lines import open_input
 from smtflow.core.links import Links
 from smtflow.core.model_files import load_model
 from smtflow.core.text import Bitext
@@ -24,11 +24,13 @@ def _funnel(folder: Path) -> dict[str, Any]:
     counts = read_json(folder / "counts.json")
     dropped = dict(sorted(counts["dropped"].items(), key=lambda entry: Reason[entry[0].upper()]))
     examples: dict[str, list[dict[str, str]]] = {reason: [] for reason in dropped if reason not in _SET_ASIDE}
-    rows = (line.split("\t") for line in iter_raw_lines(folder / "dropped.tsv"))
-    header = next(rows)
-    for row in rows:
-        if row[0] in examples and len(examples[row[0]]) < _EXAMPLES:
-            examples[row[0]].append(dict(zip(header, row, strict=True)))
+    # A row holds two lines of the corpus, so it may be over the limit for one.
+    with open_input(folder / "dropped.tsv") as stream:
+        rows = (line.decode().rstrip("\n").split("\t") for line in stream)
+        header = next(rows)
+        for row in rows:
+            if row[0] in examples and len(examples[row[0]]) < _EXAMPLES:
+                examples[row[0]].append(dict(zip(header, row, strict=True)))
     return counts | {"dropped": dropped, "examples": [pair for pairs in examples.values() for pair in pairs]}
 
 

@@ -72,7 +72,7 @@ function phraseList(sentence, used) {
   const boxes = phrases.map(([start, source, target, copied], place) => {
     const rank = starts.indexOf(start);
     const notes = [copied && "copied", rank !== place && "moved"].filter(Boolean);
-    const title = `source phrase ${rank + 1}${copied ? ": unknown, so copied" : ""}`;
+    const title = `source phrase ${rank + 1}${copied ? ": no translation, so copied" : ""}`;
     const sides = [source, target].map((side) => element("span", { dir: "auto" }, side));
     return element("span", { className: ["phrase", ...notes].join(" "), title }, ...sides);
   });
