@@ -7,10 +7,12 @@ import time
 
 import pytest
 
-from smtflow.experiment.job import PART_STEPS
+from smtflow.experiment.bundle import BUNDLE
+from smtflow.experiment.job import PART_STEPS, Job, Share
+from smtflow.experiment.store import Store
 
 PARTS = {part for parts in PART_STEPS.values() for part in parts}
-# There are fewer documents than shards, fewer test sentences, and fewer pairs in one entry.
+# More than the documents, the test sentences, and the pairs of one entry.
 SHARDS = 3
 CONFIG = """source: de
 target: en
@@ -115,3 +117,27 @@ def test_another_number_of_shards_reruns_nothing(sharded, shards):
     before = sorted((sharded.results / "logs").rglob("*.log")), costs(sharded, "*")
     sharded.run("--set", f"shards={shards}")
     assert (sorted((sharded.results / "logs").rglob("*.log")), costs(sharded, "*")) == before
+
+
+RETRIED_RULE = """
+from smtflow.experiment.store import Store
+RUN, STORE = None, Store()
+include: {jobs!r}
+rule decode_shard:
+    output: result("decode_shard")
+    threads: cores(sentences=4)
+    resources:
+        mem_mb=megabytes(corpus=1, corpus_share=4, candidates=100),
+        runtime=cpu_seconds(sentences=60),
+    shell: "echo {{threads}} {{resources.mem_mb}} {{resources.runtime}} >> requests; false"
+"""
+
+
+def test_resources_come_from_the_stored_job_and_double_on_a_retry(tmp_path):
+    job = Job("decode_shard", training_characters=10**8, sentences=4000, nbest=200, share=Share("", 4, 0))
+    Store(tmp_path / "results").save_job(job)
+    (tmp_path / "Snakefile").write_text(RETRIED_RULE.format(jobs=str(BUNDLE / "workflow/rules/jobs.smk")))
+    command = [sys.executable, "-m", "snakemake", Store().marker(job.address), "--cores=8", "--retries=1"]
+    subprocess.run(command, cwd=tmp_path, capture_output=True)
+    # 600 + 1.5 * (100 + 100 + 200) megabytes, and 10 + 4 * 1 minutes.
+    assert (tmp_path / "requests").read_text() == "5 1200 14\n5 2400 28\n"

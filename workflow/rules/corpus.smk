@@ -13,8 +13,8 @@ rule align_sentences:
         benchmark_file("align_sentences")
     threads: cores(corpus=0.3)
     resources:
-        mem_mb=megabytes(corpus=10),
-        runtime=cpu_seconds(corpus=0.3),
+        mem_mb=megabytes(corpus=5),
+        runtime=cpu_seconds(corpus=0.2),
     params:
         title=title("align_sentences"),
     message:
@@ -35,7 +35,7 @@ rule prepare_corpus:
         benchmark_file("prepare_corpus")
     threads: 1
     resources:
-        mem_mb=megabytes(corpus=11),
+        mem_mb=megabytes(corpus=12),
         runtime=cpu_seconds(corpus=0.1),
     params:
         title=title("prepare_corpus"),

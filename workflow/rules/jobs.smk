@@ -6,7 +6,7 @@ import sys
 PYTHON = sys.executable
 RUN_STEP = "{PYTHON:q} -m smtflow.steps {rule}/{wildcards.key} {threads} {log:q}"
 MAX_THREADS = 16
-# Rules give what they were measured to take. Other text and slower machines need more.
+# Rules state what they were measured to take. Other text and slower machines need more.
 MEMORY_MARGIN, TIME_MARGIN = 1.5, 4
 # To start Snakemake and Python on a node, and to compile the kernels there.
 START_MB, START_MINUTES = 600, 10
@@ -66,7 +66,10 @@ def by_size(job, corpus=0, corpus_share=0, sentences=0, candidates=0):
 
 
 def cores(**rates):
-    return lambda wildcards, rulename: min(1 + int(by_size(job_of(rulename, wildcards), **rates)), MAX_THREADS)
+    def request(wildcards, rulename):
+        return min(1 + int(by_size(job_of(rulename, wildcards), **rates)), MAX_THREADS)
+
+    return request
 
 
 def megabytes(**rates):

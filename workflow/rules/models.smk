@@ -13,7 +13,7 @@ rule align_words:
         benchmark_file("align_words")
     threads: cores(corpus=0.3)
     resources:
-        mem_mb=megabytes(corpus=20),
+        mem_mb=megabytes(corpus=10),
         runtime=cpu_seconds(corpus=0.3),
     params:
         title=title("align_words"),
@@ -35,8 +35,8 @@ rule symmetrize:
         benchmark_file("symmetrize")
     threads: cores(corpus=0.3)
     resources:
-        mem_mb=megabytes(corpus=10),
-        runtime=cpu_seconds(corpus=0.1),
+        mem_mb=megabytes(corpus=5),
+        runtime=cpu_seconds(corpus=0.05),
     params:
         title=title("symmetrize"),
     message:
@@ -57,7 +57,7 @@ rule extract_phrases:
         benchmark_file("extract_phrases")
     threads: cores(corpus=0.3)
     resources:
-        mem_mb=megabytes(corpus=80),
+        mem_mb=megabytes(corpus=90),
         runtime=cpu_seconds(corpus=0.75),
     params:
         title=title("extract_phrases"),
@@ -79,7 +79,7 @@ rule train_lm:
         benchmark_file("train_lm")
     threads: cores(corpus=0.3)
     resources:
-        mem_mb=megabytes(corpus=10),
+        mem_mb=megabytes(corpus=12),
         runtime=cpu_seconds(corpus=0.1),
     params:
         title=title("train_lm"),
@@ -101,8 +101,8 @@ rule train_class_lm:
         benchmark_file("train_class_lm")
     threads: cores(corpus=0.3)
     resources:
-        mem_mb=megabytes(corpus=10),
-        runtime=cpu_seconds(corpus=0.3),
+        mem_mb=megabytes(corpus=14),
+        runtime=cpu_seconds(corpus=0.2),
     params:
         title=title("train_class_lm"),
     message:

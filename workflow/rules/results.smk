@@ -15,7 +15,7 @@ rule build_system:
         benchmark_file("build_system")
     threads: 1
     resources:
-        mem_mb=megabytes(corpus=60),
+        mem_mb=megabytes(corpus=45),
         runtime=cpu_seconds(corpus=0.1),
     params:
         title=title("build_system"),
@@ -37,8 +37,8 @@ rule evaluate:
         benchmark_file("evaluate")
     threads: 1
     resources:
-        mem_mb=megabytes(candidates=200),
-        runtime=cpu_seconds(candidates=5),
+        mem_mb=megabytes(candidates=110),
+        runtime=cpu_seconds(sentences=2, candidates=1),
     params:
         title=title("evaluate"),
     message:
@@ -59,8 +59,8 @@ rule analyse_corpus:
         benchmark_file("analyse_corpus")
     threads: 1
     resources:
-        mem_mb=megabytes(corpus=20),
-        runtime=cpu_seconds(corpus=0.2),
+        mem_mb=megabytes(corpus=15),
+        runtime=cpu_seconds(corpus=0.1),
     params:
         title=title("analyse_corpus"),
     message:
@@ -81,8 +81,8 @@ rule report:
         benchmark_file("report")
     threads: 1
     resources:
-        mem_mb=megabytes(),
-        runtime=cpu_seconds(),
+        mem_mb=megabytes(sentences=60),
+        runtime=cpu_seconds(sentences=3),
     params:
         title=title("report"),
     message:
@@ -94,7 +94,8 @@ rule report:
 rule publish:
     """Gives a run one job when only its links are out of date: with none, its hooks would not fire."""
     output:
-        temp(touch(STORE.root / f"publish-{uuid.uuid4().hex}")),
+        # Snakemake keeps what its target asks for, even if temporary. The next run clears this folder.
+        touch(directory(STORE.unfinished / f"publish-{uuid.uuid4().hex}")),
     localrule: True
     message:
         "link the results"

@@ -13,7 +13,7 @@ rule fit_length_model:
         benchmark_file("fit_length_model")
     threads: cores(corpus=0.3)
     resources:
-        mem_mb=megabytes(corpus=5),
+        mem_mb=megabytes(corpus=3),
         runtime=cpu_seconds(corpus=0.1),
     params:
         title=title("fit_length_model"),
@@ -35,8 +35,8 @@ rule align_sentences_shard:
         benchmark_file("align_sentences_shard")
     threads: cores(corpus_share=0.3)
     resources:
-        mem_mb=megabytes(corpus_share=10),
-        runtime=cpu_seconds(corpus_share=0.3),
+        mem_mb=megabytes(corpus_share=5),
+        runtime=cpu_seconds(corpus_share=0.2),
     params:
         title=title("align_sentences_shard"),
     message:
@@ -57,7 +57,7 @@ rule tokenize_shard:
         benchmark_file("tokenize_shard")
     threads: 1
     resources:
-        mem_mb=megabytes(corpus_share=11),
+        mem_mb=megabytes(corpus_share=10),
         runtime=cpu_seconds(corpus_share=0.1),
     params:
         title=title("tokenize_shard"),
@@ -79,8 +79,8 @@ rule start_alignment:
         benchmark_file("start_alignment")
     threads: cores(corpus=0.3)
     resources:
-        mem_mb=megabytes(corpus=15),
-        runtime=cpu_seconds(corpus=0.1),
+        mem_mb=megabytes(corpus=7),
+        runtime=cpu_seconds(corpus=0.05),
     params:
         title=title("start_alignment"),
     message:
@@ -101,8 +101,8 @@ rule expect_shard:
         benchmark_file("expect_shard")
     threads: cores(corpus_share=0.3)
     resources:
-        mem_mb=megabytes(corpus=5, corpus_share=10),
-        runtime=cpu_seconds(corpus_share=0.1),
+        mem_mb=megabytes(corpus=4, corpus_share=2),
+        runtime=cpu_seconds(corpus_share=0.05),
     params:
         title=title("expect_shard"),
     message:
@@ -123,8 +123,8 @@ rule maximise_round:
         benchmark_file("maximise_round")
     threads: 1
     resources:
-        mem_mb=megabytes(corpus=15),
-        runtime=cpu_seconds(corpus=0.05),
+        mem_mb=megabytes(corpus=5),
+        runtime=cpu_seconds(corpus=0.02),
     params:
         title=title("maximise_round"),
     message:
@@ -145,8 +145,8 @@ rule count_phrases_shard:
         benchmark_file("count_phrases_shard")
     threads: cores(corpus_share=0.3)
     resources:
-        mem_mb=megabytes(corpus=15, corpus_share=40),
-        runtime=cpu_seconds(corpus=0.1, corpus_share=0.5),
+        mem_mb=megabytes(corpus=12, corpus_share=45),
+        runtime=cpu_seconds(corpus=0.05, corpus_share=0.5),
     params:
         title=title("count_phrases_shard"),
     message:
@@ -167,8 +167,8 @@ rule decode_shard:
         benchmark_file("decode_shard")
     threads: cores(sentences=4)
     resources:
-        mem_mb=megabytes(corpus=30, candidates=200),
-        runtime=cpu_seconds(sentences=30),
+        mem_mb=megabytes(corpus=40, candidates=150),
+        runtime=cpu_seconds(sentences=8, candidates=2),
     params:
         title=title("decode_shard"),
     message:

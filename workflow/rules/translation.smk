@@ -13,8 +13,8 @@ rule tune:
         benchmark_file("tune")
     threads: cores(sentences=4)
     resources:
-        mem_mb=megabytes(corpus=30, candidates=400),
-        runtime=cpu_seconds(sentences=300),
+        mem_mb=megabytes(corpus=40, candidates=700),
+        runtime=cpu_seconds(sentences=80, candidates=40),
     params:
         title=title("tune"),
     message:
@@ -35,8 +35,8 @@ rule generate_nbest:
         benchmark_file("generate_nbest")
     threads: cores(sentences=4)
     resources:
-        mem_mb=megabytes(corpus=30, candidates=200),
-        runtime=cpu_seconds(sentences=30),
+        mem_mb=megabytes(corpus=40, candidates=150),
+        runtime=cpu_seconds(sentences=8, candidates=2),
     params:
         title=title("generate_nbest"),
     message:
@@ -57,8 +57,8 @@ rule train_reranker:
         benchmark_file("train_reranker")
     threads: cores(sentences=4)
     resources:
-        mem_mb=megabytes(candidates=300),
-        runtime=cpu_seconds(candidates=10),
+        mem_mb=megabytes(corpus=2, candidates=270),
+        runtime=cpu_seconds(candidates=3),
     params:
         title=title("train_reranker"),
     message:
@@ -79,8 +79,8 @@ rule tune_mbr:
         benchmark_file("tune_mbr")
     threads: 1
     resources:
-        mem_mb=megabytes(candidates=200),
-        runtime=cpu_seconds(candidates=10),
+        mem_mb=megabytes(candidates=100),
+        runtime=cpu_seconds(candidates=2),
     params:
         title=title("tune_mbr"),
     message:
@@ -101,8 +101,8 @@ rule rerank:
         benchmark_file("rerank")
     threads: 1
     resources:
-        mem_mb=megabytes(candidates=200),
-        runtime=cpu_seconds(candidates=5),
+        mem_mb=megabytes(corpus=2, candidates=130),
+        runtime=cpu_seconds(candidates=1),
     params:
         title=title("rerank"),
     message:
@@ -123,8 +123,8 @@ rule select_mbr:
         benchmark_file("select_mbr")
     threads: 1
     resources:
-        mem_mb=megabytes(candidates=200),
-        runtime=cpu_seconds(candidates=5),
+        mem_mb=megabytes(candidates=100),
+        runtime=cpu_seconds(candidates=2),
     params:
         title=title("select_mbr"),
     message:

@@ -170,4 +170,7 @@ def plan_report(experiments: dict[str, Experiment], folder: Path) -> Job:
         config = _portable(experiment.config.model_dump(exclude={"shards"}), folder)
         config["tune"]["seed"] = experiment.config.tuning_seed
         described.append({"name": name, "test_sets": experiment.test_sets, "config": config})
-    return Job("report", {"experiments": described}, parents)
+    sentences = sum(
+        job.sentences for each in experiments.values() for job in each.jobs.values() if job.step == "evaluate"
+    )
+    return Job("report", {"experiments": described}, parents, sentences=sentences)
