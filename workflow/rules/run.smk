@@ -3,9 +3,12 @@
 import atexit
 import json
 import os
+import sys
+import uuid
 from pathlib import Path
 
 from snakemake.settings.enums import RerunTrigger
+from snakemake.utils import available_cpu_count
 
 from smtflow.core.process import exit_on_fault
 from smtflow.experiment.bundle import REQUEST_VARIABLE
@@ -15,6 +18,7 @@ from smtflow.experiment.store import Store
 from smtflow.experiment.summary import summary
 
 STORE = Store()
+LATEST_LAUNCH = STORE.root / "launch"
 
 
 def plan_run():
@@ -36,6 +40,32 @@ if workflow.is_main_process:
         RUN = plan_run()
 
     workdir: RUN.folder
+
+elif config["launch"] != LATEST_LAUNCH.read_text():
+    # Left in the queue by a killed run. Going on, Snakemake would delete a result that is now in use.
+    sys.exit("error: a later run has taken this job over.")
+
+
+localrules:
+    build_system,
+    report,
+
+
+def brief_cluster_jobs():
+    """They start beside results/, and get the name of this launch in place of any config."""
+    launch = f"run-{uuid.uuid4().hex}"
+    LATEST_LAUNCH.write_text(launch)
+    workflow._workdir_init = os.getcwd()
+    workflow.config_settings.configfiles = []
+    workflow.config_settings.config_args = [f"launch={launch}"]
+    # A failed job leaves no result. If there is one, it is another job's, and must stay.
+    workflow.execution_settings.keep_incomplete |= workflow.non_local_exec
+
+
+def lift_core_limit():
+    """`--cores all` has counted the login node's cores, which say nothing of a compute node's."""
+    if workflow.non_local_exec and workflow.resource_settings.cores == available_cpu_count():
+        workflow.resource_settings.cores = workflow.global_resources["_cores"] = None
 
 
 def trust_only_the_store():
@@ -62,6 +92,7 @@ def sum_up():
 def wanted_results(wildcards):
     # Not sooner: Snakemake reads this file before it makes those objects.
     trust_only_the_store()
+    lift_core_limit()
     # Not for --dag and its like, whose output must stay clean.
     if workflow.execution_settings:
         atexit.unregister(sum_up)
@@ -73,6 +104,7 @@ def wanted_results(wildcards):
 onstart:
     with exit_on_fault():
         RUN.start()
+        brief_cluster_jobs()
 
 
 onsuccess:
