@@ -13,6 +13,8 @@ from smtflow.core.sources import imported_libraries, source_digest
 
 # The distributions whose version can change a result, by the name that imports them.
 SHAPING_LIBRARIES = {
+    "jinja2": "jinja2",
+    "matplotlib": "matplotlib",
     "numba": "numba",
     "numpy": "numpy",
     "regex": "regex",
