@@ -10,6 +10,7 @@ from smtflow.align.lexicon import Lexicon
 from smtflow.core.model_files import load_model, save_model
 from smtflow.core.nbest import Weights
 from smtflow.core.parallel import chunks
+from smtflow.corpus.memory import TranslationMemory
 from smtflow.decode.decoder import BATCH_SENTENCES, Decoder
 from smtflow.decode.models import Models
 from smtflow.metrics.bleu import Bleu
@@ -34,6 +35,7 @@ class System:
     reranker: Reranker
     mbr_scale: float
     metric: EvaluateSettings
+    memory: TranslationMemory
 
     @classmethod
     def load(cls, folder: str | Path) -> Self:

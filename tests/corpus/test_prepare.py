@@ -4,7 +4,7 @@ from smtflow.core.errors import InputError
 from smtflow.core.model_files import load_model
 from smtflow.corpus.pairs import Pairs
 from smtflow.corpus.prepare import TokenizedPairs, finish_corpus, prepare_corpus, tokenize_pairs
-from smtflow.settings.corpus import PrepareSettings
+from smtflow.settings.prepare import PrepareSettings
 from smtflow.text.preprocessor import Preprocessor
 
 DEFAULTS = PrepareSettings()

@@ -97,7 +97,7 @@ def test_a_setting_reruns_what_depends_on_it_and_nothing_else(folder, key):
         ("prepare.held_out_share=0.2", set()),
         ("sentalign.ratio=2", set()),
         ("seed=1", WEIGHTS),
-        ("source=nl", {"build_system"}),
+        ("source=nl", {"build_system", "generate_nbest", "rerank"} | MBR),
         ("target=nl", {"build_system"}),
         ("target=zh", WEIGHTS),
         ("evaluate.tokenizer=13a", set()),

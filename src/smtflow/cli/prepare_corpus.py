@@ -9,7 +9,8 @@ from pydantic import ValidationError
 
 from smtflow.cli.options import FLATTEN, Threads
 from smtflow.core.errors import InputError
-from smtflow.settings.corpus import CorpusEntry, PrepareSettings
+from smtflow.settings.corpus import CorpusEntry
+from smtflow.settings.prepare import PrepareSettings
 
 _log = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from smtflow.core.sequences import SequenceSet
 from smtflow.core.text import Bitext, Text
-from smtflow.settings.corpus import PrepareSettings
+from smtflow.settings.prepare import PrepareSettings
 
 # Added to both lengths, since one word for four is common and ten for forty is not.
 _LENGTH_SMOOTHING = 2

@@ -13,7 +13,7 @@ from smtflow.core.ragged import Ragged
 from smtflow.core.text import Bitext, Text
 from smtflow.core.vocab import Vocab
 from smtflow.corpus.filters import imbalance, sentence_ids
-from smtflow.settings.corpus import PrepareSettings
+from smtflow.settings.prepare import PrepareSettings
 
 # The longest and the most lopsided pairs are often not sentences or not translations, and would sway a score.
 _ORDINARY_QUANTILE = 0.99

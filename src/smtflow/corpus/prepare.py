@@ -19,7 +19,7 @@ from smtflow.core.text import Bitext, Text
 from smtflow.corpus.filters import Reason, imbalance, pair_faults, repeats
 from smtflow.corpus.holdout import hold_out
 from smtflow.corpus.pairs import EvaluationSet, Pairs
-from smtflow.settings.corpus import PrepareSettings
+from smtflow.settings.prepare import PrepareSettings
 from smtflow.text.preprocessor import Preprocessor
 from smtflow.text.tokenizer import tokenize
 
@@ -67,6 +67,8 @@ class PreparedCorpus:
     dev: EvaluationSet | None
     test: EvaluationSet | None
     dropped: Dropped
+    kept: Pairs
+    """The raw text of `train`."""
 
 
 def tokenize_pairs(pairs: Pairs, settings: PrepareSettings, threads: int | None = None) -> TokenizedPairs:
@@ -123,7 +125,7 @@ def finish_corpus(
     preprocessor, train = Preprocessor.train(
         Bitext(bitext.source.take(kept), bitext.target.take(kept)), truecase=settings.truecase
     )
-    return PreparedCorpus(train, preprocessor, dev, test, _dropped(pairs, reasons))
+    return PreparedCorpus(train, preprocessor, dev, test, _dropped(pairs, reasons), pairs.take(kept.tolist()))
 
 
 def prepare_corpus(

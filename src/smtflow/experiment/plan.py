@@ -79,16 +79,19 @@ class _Planner:
         )
 
     def _add_on_set(
-        self, path: str, set_name: str, keys: list[str], parents: dict[str, str], source_only: bool = False
+        self,
+        path: str,
+        set_name: str,
+        settings: dict[str, Any],
+        parents: dict[str, str],
+        source_only: bool = False,
     ) -> None:
         """A job that reads a dev or test set: from its own files, or as held out by `prepare_corpus`."""
         parents = {"corpus": "prepare_corpus"} | parents
         if entry := self._entry(set_name):
-            self._add(path, self._settings(*keys), parents, {"set": self._describe(entry, source_only)})
+            self._add(path, settings, parents, {"set": self._describe(entry, source_only)})
         else:
-            self._add(
-                path, self._settings(*keys) | {"held_out": "dev" if set_name == DEV else "test"}, parents
-            )
+            self._add(path, settings | {"held_out": "dev" if set_name == DEV else "test"}, parents)
 
     def corpus(self) -> None:
         documents = {name: text for name, text in self._training.items() if text.entry["unit"] == "document"}
@@ -113,15 +116,17 @@ class _Planner:
 
     def translation(self) -> None:
         models = {"phrases": "extract_phrases", "lm": "train_lm", "class_lm": "train_class_lm"}
-        self._add_on_set("tune", DEV, ["decode", "tune", "evaluate"], models)
+        self._add_on_set("tune", DEV, self._settings("decode", "tune", "evaluate"), models)
         decoder = models | {"weights": "tune"}
         for name in (DEV, *self.experiment.test_sets):
-            self._add_on_set(f"generate_nbest/{name}", name, ["decode"], decoder, source_only=True)
+            # Test lines are split into sentences, as `translate` splits them. Dev lines match their references.
+            settings = self._settings("decode") if name == DEV else self._settings("decode", "source")
+            self._add_on_set(f"generate_nbest/{name}", name, settings, decoder, source_only=True)
 
         corpus, lexicon = {"corpus": "prepare_corpus"}, {"alignment": "align_words"}
         dev_lists = {"lists": f"generate_nbest/{DEV}"}
-        self._add_on_set("train_reranker", DEV, ["rerank", "evaluate"], dev_lists | lexicon)
-        self._add_on_set("tune_mbr", DEV, ["mbr", "evaluate"], {"lists": "train_reranker"})
+        self._add_on_set("train_reranker", DEV, self._settings("rerank", "evaluate"), dev_lists | lexicon)
+        self._add_on_set("tune_mbr", DEV, self._settings("mbr", "evaluate"), {"lists": "train_reranker"})
         reranker, scale = lexicon | {"reranker": "train_reranker"}, {"scale": "tune_mbr"}
         settings = self._settings("source", "target", "decode", "evaluate")
         self._add("build_system", settings, corpus | decoder | reranker | scale)
@@ -131,7 +136,7 @@ class _Planner:
             self._add(reranked, {}, corpus | reranker | {"lists": first})
             self._add(mbr, self._settings("evaluate"), corpus | scale | {"lists": reranked})
             decisions = {"first": first, "reranked": reranked, "mbr": mbr}
-            self._add_on_set(f"evaluate/{name}", name, ["evaluate"], decisions)
+            self._add_on_set(f"evaluate/{name}", name, self._settings("evaluate"), decisions)
 
     def analysis(self) -> None:
         named = {name: self._entry(name) for name in (DEV, *self.experiment.test_sets)}

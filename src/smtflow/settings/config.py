@@ -6,11 +6,12 @@ from pydantic import Field
 
 from smtflow.settings.align import AlignSettings, SymmetrizeSettings
 from smtflow.settings.base import Settings
-from smtflow.settings.corpus import CorpusSettings, PrepareSettings
+from smtflow.settings.corpus import CorpusSettings
 from smtflow.settings.decode import DecodeSettings
 from smtflow.settings.evaluate import EvaluateSettings
 from smtflow.settings.lm import ClassModelSettings, LanguageModelSettings
 from smtflow.settings.phrases import PhraseSettings
+from smtflow.settings.prepare import PrepareSettings
 from smtflow.settings.rerank import MbrSettings, RerankSettings
 from smtflow.settings.sentalign import SentenceAlignSettings
 from smtflow.settings.tune import TuneSettings

@@ -1,4 +1,4 @@
-"""Where the text comes from, and how it is prepared."""
+"""Where the text comes from."""
 
 import io
 import re
@@ -108,22 +108,3 @@ class CorpusSettings(Settings):
                 raise ValueError(f"{name!r} will name a file. Use letters, digits, `_`, `-` and `.`")
         # YAML reads a name such as 2016 as a number.
         return {str(name): entry for name, entry in sets.items()}
-
-
-class PrepareSettings(Settings):
-    truecase: bool = True
-    """Give each line's first word its usual case, and restore the capital in translations."""
-    max_tokens: int = Field(default=100, ge=1)
-    """Drop a training pair if both sides have more tokens than this."""
-    max_ratio: float = Field(default=3.0, gt=1)
-    """Drop a training pair whose length ratio is off the corpus's typical one by more than this factor."""
-    drop_duplicates: bool = False
-    """Keep only the first copy of a repeated training pair."""
-    train_size: int | None = Field(default=None, ge=1)
-    """Train on only this many pairs, drawn at random. Each draw holds all smaller ones."""
-    dev_size: int = Field(default=2000, ge=1)
-    """The most pairs in a held-out dev set."""
-    test_size: int = Field(default=2000, ge=1)
-    """The most pairs in a held-out test set."""
-    held_out_share: float = Field(default=0.1, gt=0, le=0.4)
-    """The largest share of the distinct source sentences that each held-out set takes."""

@@ -2,6 +2,8 @@
 
 from smtflow.align.lexicon import Lexicon
 from smtflow.core.model_files import load_model
+from smtflow.corpus.memory import TranslationMemory
+from smtflow.corpus.pairs import Pairs
 from smtflow.experiment.store import read_json
 from smtflow.rerank.reranker import Reranker
 from smtflow.settings.evaluate import EvaluateSettings
@@ -24,5 +26,6 @@ def run(context: Context) -> None:
         reranker=load_model(Reranker, context.parent("reranker") / "reranker"),
         mbr_scale=read_json(context.parent("scale") / "scale.json")["scale"],
         metric=EvaluateSettings(**context.settings["evaluate"]),
+        memory=TranslationMemory.from_pairs(Pairs.load(context.parent("corpus") / "train.tsv")),
     )
     system.save(context.output / "system")

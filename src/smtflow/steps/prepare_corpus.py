@@ -7,7 +7,7 @@ from smtflow.core.model_files import load_model, save_model
 from smtflow.corpus.pairs import Pairs
 from smtflow.corpus.prepare import TokenizedPairs, finish_corpus, tokenize_pairs
 from smtflow.experiment.store import write_json
-from smtflow.settings.corpus import PrepareSettings
+from smtflow.settings.prepare import PrepareSettings
 from smtflow.steps.context import Context
 from smtflow.steps.training_pairs import own_pairs
 
@@ -40,6 +40,7 @@ def run(context: Context) -> None:
         if held_out is not None:
             write_lines(context.output / f"{name}.source.txt", held_out.source)
             write_lines(context.output / f"{name}.target.txt", held_out.references[0])
+    corpus.kept.save(context.output / "train.tsv")
     corpus.dropped.save(context.output / "dropped.tsv")
     counts = {"read": len(pairs), "dropped": corpus.dropped.counts, "kept": len(corpus.train)}
     write_json(context.output / "counts.json", counts)

@@ -2,7 +2,7 @@
 
 from smtflow.core.model_files import save_model
 from smtflow.corpus.prepare import tokenize_pairs
-from smtflow.settings.corpus import PrepareSettings
+from smtflow.settings.prepare import PrepareSettings
 from smtflow.steps.context import Context
 from smtflow.steps.training_pairs import own_pairs
 
