@@ -11,6 +11,7 @@ from translate.storage.pypo import pofile, unescape
 from smtflow.core.errors import InputError
 from smtflow.core.lines import normalise, open_input
 from smtflow.corpus.files import base_language, package_catalogs, translated_languages
+from smtflow.corpus.formats.limits import check_expansion
 from smtflow.corpus.pairs import Pairs
 
 # Zope's tools use an identifier as the msgid and put the English in a comment, perhaps of several lines.
@@ -41,7 +42,9 @@ def _as_utf8(content: bytes, path: Path) -> bytes:
         raise InputError(f"this is not {charset} text. {remedy}", path, line) from None
 
 
-def _parse(path: Path) -> Any:
+def parse_po(path: Path) -> Any:
+    """The toolkit's `pofile`, recoded as UTF-8."""
+    check_expansion(path)
     with open_input(path) as stream:
         content = _as_utf8(stream.read().removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n"), path)
     try:
@@ -56,6 +59,13 @@ def _default_text(unit: Any) -> str:
     if text.startswith('"'):
         text = " ".join(unescape(line[1:].removesuffix('"')) for line in text.split("\n"))
     return normalise(text)
+
+
+def source_texts(unit: Any) -> list[str]:
+    """An entry's English as training reads it: its `Default:` comment or msgid, or both plural msgids."""
+    if unit.hasplural():
+        return [normalise(str(msgid)) for msgid in unit.source.strings]
+    return [_default_text(unit) or normalise(str(unit.source))]
 
 
 def _messages(catalog: Any) -> Iterator[_Message]:
@@ -73,14 +83,14 @@ def _messages(catalog: Any) -> Iterator[_Message]:
 
 def _pairs(catalog: Any, path: Path, partner: Path | None, *, to_english: bool) -> Pairs:
     """The catalog's translations as sources. Their targets are the English texts, or the partner's."""
-    others = {message.key: message.translation for message in _messages(_parse(partner))} if partner else {}
+    others = {message.key: message.translation for message in _messages(parse_po(partner))} if partner else {}
     messages = [message for message in _messages(catalog) if to_english or message.key in others]
     targets = [(m.default if to_english else "") or others.get(m.key, m.msgid) for m in messages]
     return Pairs.from_lines([m.translation for m in messages], targets, path, [m.line for m in messages])
 
 
 def read_po(path: Path, source_language: str, target_language: str) -> Pairs:
-    catalog = _parse(path)
+    catalog = parse_po(path)
     language, *more = translated_languages(source_language, target_language)
     if more:
         raise InputError(
@@ -100,7 +110,7 @@ def read_po(path: Path, source_language: str, target_language: str) -> Pairs:
 def read_package(package: str, source_language: str, target_language: str) -> Pairs:
     language, *more = translated_languages(source_language, target_language)
     pairs = Pairs.concatenate(
-        _pairs(_parse(path), path, partner, to_english=not more)
+        _pairs(parse_po(path), path, partner, to_english=not more)
         for path, partner in package_catalogs(package, source_language, target_language)
     )
     return pairs if language == source_language else pairs.swapped()
