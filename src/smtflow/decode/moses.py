@@ -14,6 +14,7 @@ from smtflow.decode.features.distortion import Distortion
 from smtflow.decode.features.language_model import LanguageModel
 from smtflow.decode.features.phrase import PhrasePenalty, TranslationModel, UnknownWordPenalty, WordPenalty
 from smtflow.decode.features.reordering import LexicalReordering
+from smtflow.decode.moses_factors import WordClasses, split_classes
 from smtflow.decode.moses_ini import (
     Declaration,
     Line,
@@ -38,7 +39,8 @@ _REORDERING_TYPES = {
     for counted in ("", "wbe-", "phrase-")
     for suffix in ("", "-allff")
 }
-_FACTOR_ARGUMENTS = {"factor", "input-factor", "output-factor"}
+_PLAIN_FACTORS = {"factor=0", "input-factor=0", "output-factor=0"}
+_CLASS_FACTORS = {"factor=0", "factor=1", "input-factor=0", "output-factor=0,1"}
 # `order` and `num-features` repeat what the files say; the last three tell Moses how to load and tune.
 _ARGUMENTS = {"path", "type", "table-limit", "order", "num-features", "lazyken", "load", "tuneable"}
 _LIMITS = {"distortion-limit": "distortion_limit", "cube-pruning-pop-limit": "pops", "stack": "beam"}
@@ -61,21 +63,25 @@ def _check_sections(sections: dict[str, Section], path: Path) -> None:
     for name, section in sections.items():
         if name not in {"feature", "weight", *_LIMITS, *_FIXED, *_ABOUT_MOSES}:
             raise section.heading.error(f"smtflow has no equivalent of [{name}]. Remove the section.")
+        if name in _LIMITS and len(section.lines) > 1:
+            raise section.lines[1].error(f"[{name}] takes one number. Remove the others.")
         for line in section.lines if name in _FIXED else ():
             if line.text not in _FIXED[name]:
                 raise line.error(f"[{name}] must be `{_FIXED[name][0]}`: one phrase table over plain words.")
 
 
-def _check_declaration(declaration: Declaration) -> None:
+def _check_declaration(declaration: Declaration, factors: set[str]) -> None:
     line, kind, _, arguments = declaration
     if kind not in {_TABLE, *_LANGUAGE_MODELS, *_PLAIN}:
         known = ", ".join([_TABLE, *_LANGUAGE_MODELS, *_PLAIN])
         raise line.error(f"{kind} is not supported. Use text tables and ARPA files, with: {known}.")
     for key, value in arguments.items():
-        if key not in _ARGUMENTS and not (key in _FACTOR_ARGUMENTS and value == "0"):
+        if key not in _ARGUMENTS and f"{key}={value}" not in factors:
             raise line.error(f"`{key}={value}` is not supported. Use a model without it.")
     if kind == _REORDERING and arguments.get("type") not in _REORDERING_TYPES:
         raise line.error("this type of reordering is not supported. Use wbe-msd-bidirectional-fe.")
+    if kind == _REORDERING and factors == _CLASS_FACTORS and "output-factor" not in arguments:
+        raise line.error("the phrase table has two target factors. Add `output-factor=0,1` here too.")
 
 
 def _only(declarations: list[Declaration], kind: str) -> Declaration | None:
@@ -104,11 +110,14 @@ def _settings(sections: dict[str, Section], table: Declaration) -> DecodeSetting
         raise given[str(fault["loc"][0])][0].error(f"{fault['msg']}. Correct the limit.") from None
 
 
-def _feature(declaration: Declaration, table: PhraseTable) -> Feature:
+def _feature(declaration: Declaration, table: PhraseTable, classes: WordClasses | None) -> Feature:
     if declaration.kind == _TABLE:
         return TranslationModel(table.scores.shape[1], declaration.name)
     if declaration.kind in _LANGUAGE_MODELS:
-        return LanguageModel(read_arpa(declaration.file()), declaration.name)
+        ngrams = read_arpa(declaration.file())
+        if classes and declaration.arguments.get("factor") == "1":
+            return LanguageModel(classes.model(ngrams), declaration.name)
+        return LanguageModel(ngrams, declaration.name)
     return _PLAIN[declaration.kind](declaration.name)
 
 
@@ -132,12 +141,14 @@ def load_moses(path: str | Path) -> Decoder:
     sections = read_sections(Path(path))
     _check_sections(sections, Path(path))
     declarations = parse_declarations(sections["feature"])
+    has_classes = any(d.kind == _TABLE and d.arguments.get("output-factor") == "0,1" for d in declarations)
     for declaration in declarations:
-        _check_declaration(declaration)
+        _check_declaration(declaration, _CLASS_FACTORS if has_classes else _PLAIN_FACTORS)
     phrases, reordering = _only(declarations, _TABLE), _only(declarations, _REORDERING)
     if phrases is None:
         raise sections["feature"].heading.error(f"there is no phrase table. Add a {_TABLE} line.")
     settings = _settings(sections, phrases)
     table = read_phrase_table(phrases.file(), reordering.file() if reordering else None)
-    features = [_feature(declaration, table) for declaration in declarations]
+    table, classes = split_classes(table, phrases.file()) if has_classes else (table, None)
+    features = [_feature(declaration, table, classes) for declaration in declarations]
     return Decoder(table, features, _weights(sections["weight"], features), settings)

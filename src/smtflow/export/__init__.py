@@ -1,0 +1,1 @@
+"""A system or its corpus, in the formats that other tools read."""
