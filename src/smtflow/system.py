@@ -1,8 +1,9 @@
 """A trained system: raw text in, raw text out, by the same calls that an experiment's steps make."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice, pairwise
 from pathlib import Path
 from typing import Self, overload
 
@@ -17,10 +18,18 @@ from smtflow.metrics.bleu import Bleu
 from smtflow.rerank.features import add_features
 from smtflow.rerank.mbr import select_mbr
 from smtflow.rerank.reranker import Reranker
+from smtflow.settings.corpus import CorpusEntry
 from smtflow.settings.decode import DecodeSettings
 from smtflow.settings.evaluate import EvaluateSettings
+from smtflow.text.glossary import Glossary
+from smtflow.text.paragraphs import Paragraphs, join_sentences
 from smtflow.text.preprocessor import Preprocessor
 from smtflow.text.rendering import render
+from smtflow.translation import Choice, Translation, describe
+
+ALTERNATIVES = 5
+
+Terms = Glossary | Mapping[str, str] | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,25 +62,79 @@ class System:
     def _gain(self) -> Bleu:
         return Bleu(self.metric)
 
-    @overload
-    def translate(self, text: str, threads: int | None = None) -> str: ...  # type: ignore[overload-overlap]
+    def read_glossary(self, path: str | Path) -> Glossary:
+        """From a table with the source and the target term on each row, read as a corpus file is."""
+        from smtflow.corpus.reading import read_pairs  # Its parsers would slow every start.
+
+        pairs = read_pairs(CorpusEntry(file=Path(path)), self.source_language, self.target_language)
+        return Glossary(zip(pairs.source, pairs.target, strict=True), path, pairs.lines)
 
     @overload
-    def translate(self, text: Iterable[str], threads: int | None = None) -> list[str]: ...
+    def translate(self, text: str, threads: int | None = None, *, glossary: Terms = None) -> str: ...  # type: ignore[overload-overlap]
 
-    def translate(self, text: str | Iterable[str], threads: int | None = None) -> str | list[str]:
-        """Translate a string, or each of several lines."""
+    @overload
+    def translate(
+        self, text: Iterable[str], threads: int | None = None, *, glossary: Terms = None
+    ) -> list[str]: ...
+
+    def translate(
+        self, text: str | Iterable[str], threads: int | None = None, *, glossary: Terms = None
+    ) -> str | list[str]:
+        """Translate a string, keeping its line breaks, or each of several lines."""
         if isinstance(text, str):
-            return "\n".join(self.translate(text.split("\n"), threads))
-        lines = list(text)
-        batches = (lines[start:end] for start, end in chunks(len(lines), BATCH_SENTENCES))
-        return [translation for batch in batches for translation in self._translate_batch(batch, threads)]
+            return "\n".join(self.translate(text.split("\n"), threads, glossary=glossary))
+        return [
+            join_sentences(choice.text for choice in line) for line in self._choose(text, glossary, threads)
+        ]
 
-    def _translate_batch(self, lines: list[str], threads: int | None) -> list[str]:
-        sources = self.preprocessor.prepare_source(lines)
-        nbest = self.decoder.decode(sources, threads)
-        nbest = self.reranker.apply(
-            add_features(nbest, sources, self.lexicon, self.reranker.settings, threads)
+    @overload
+    def inspect(  # type: ignore[overload-overlap]
+        self, text: str, threads: int | None = None, *, glossary: Terms = None, alternatives: int = ...
+    ) -> Translation: ...
+
+    @overload
+    def inspect(
+        self,
+        text: Iterable[str],
+        threads: int | None = None,
+        *,
+        glossary: Terms = None,
+        alternatives: int = ...,
+    ) -> list[Translation]: ...
+
+    def inspect(
+        self,
+        text: str | Iterable[str],
+        threads: int | None = None,
+        *,
+        glossary: Terms = None,
+        alternatives: int = ALTERNATIVES,
+    ) -> Translation | list[Translation]:
+        """Translate a line, or each of several, with alternatives, word links, phrases and unknown words."""
+        lines = [text] if isinstance(text, str) else list(text)
+        chosen = zip(lines, self._choose(lines, glossary, threads), strict=True)
+        found = [describe(line, choices, self.models.table.links, alternatives) for line, choices in chosen]
+        return found[0] if isinstance(text, str) else found
+
+    def _choose(self, lines: Iterable[str], terms: Terms, threads: int | None) -> Iterator[list[Choice]]:
+        """For each line, a choice for each of its sentences."""
+        glossary = Glossary(terms) if isinstance(terms, Mapping) else terms
+        paragraphs = Paragraphs.split(lines, self.source_language, glossary.unbroken if glossary else ())
+        batches = (
+            paragraphs.sentences[start:end] for start, end in chunks(paragraphs.offsets[-1], BATCH_SENTENCES)
         )
-        rendered = render(self.preprocessor, lines, nbest)
-        return [rendered[row] for row in select_mbr(nbest, rendered, self.mbr_scale, self._gain, threads)]
+        choices = (choice for batch in batches for choice in self._choose_batch(batch, glossary, threads))
+        return (list(islice(choices, len(line))) for line in paragraphs.lines())
+
+    def _choose_batch(
+        self, sentences: list[str], glossary: Glossary | None, threads: int | None
+    ) -> Iterator[Choice]:
+        sources = self.preprocessor.prepare_source(sentences)
+        lists = self.decoder.decode(sources, threads, list(glossary.find(sentences)) if glossary else ())
+        lists = self.reranker.apply(
+            add_features(lists, sources, self.lexicon, self.reranker.settings, threads)
+        )
+        rendered = render(self.preprocessor, sentences, lists)
+        rows = select_mbr(lists, rendered, self.mbr_scale, self._gain, threads).tolist()
+        for tokens, bounds, row in zip(sources.lines(), pairwise(lists.offsets.tolist()), rows, strict=True):
+            yield Choice(tokens, lists, rendered, range(*bounds), row)

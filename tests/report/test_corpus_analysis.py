@@ -1,16 +1,12 @@
 from collections import Counter
 
-import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
 from smtflow.core.links import Links
-from smtflow.core.nbest import COPIED, NBest
-from smtflow.core.ragged import Ragged
 from smtflow.core.text import Bitext, Text
 from smtflow.report import corpus_analysis
 from smtflow.report.corpus_analysis import TokenizedSet, analyse_corpus, sample_alignments
-from smtflow.report.phrases_used import phrases_used
 
 
 def rows(words, sides, shortest):
@@ -53,13 +49,3 @@ def test_samples_prefer_pairs_that_draw_well():
         Bitext.from_lines(lines, lines), Links.from_pairs([[(0, n)] for n in range(5)])
     )
     assert {sample["line"]: sample["links"] for sample in samples} == {2: [[0, 1]], 4: [[0, 3]], 5: [[0, 4]]}
-
-
-def test_phrases_follow_the_output():
-    derivations = Ragged(np.array([[2, 3, 1, COPIED], [0, 2, 3, 7]], np.int32), np.array([0, 2, 2]))
-    outputs = Text.from_lines(["Ulm is old ￭!", ""])
-    chosen = NBest(outputs, np.arange(3), {}, np.zeros((2, 0), np.float32), np.zeros(2), derivations)
-    assert phrases_used(Text.from_lines(["uralt ist Ulm", ""]), chosen) == [
-        [(2, "Ulm", "Ulm", True), (0, "uralt ist", "is old!", False)],
-        [],
-    ]

@@ -2,7 +2,6 @@
 
 from contextlib import ExitStack
 from dataclasses import replace
-from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
@@ -32,8 +31,9 @@ def command(
     nbest_file
         Also write n-best lists here, in Moses's format.
     """
-    from smtflow.core.lines import iter_lines, open_output, put_lines
+    from smtflow.core.lines import open_output, put_lines
     from smtflow.core.nbest_format import nbest_lines
+    from smtflow.core.streaming import iter_batches
     from smtflow.core.text import Text
     from smtflow.decode.decoder import BATCH_SENTENCES
     from smtflow.decode.moses import load_moses
@@ -45,13 +45,14 @@ def command(
         overrides["nbest"] = 1
     decoder = load_moses(moses_ini)
     decoder = replace(decoder, settings=decoder.settings.model_copy(update=overrides))
-    lines, done = iter_lines(input_path), 0
+    done = 0
     with ExitStack() as files:
         best = files.enter_context(open_output(output))
         lists = files.enter_context(open_output(nbest_file)) if nbest_file else None
-        while batch := list(islice(lines, BATCH_SENTENCES)):
+        for batch in iter_batches(input_path, BATCH_SENTENCES):
             nbest = decoder.decode(Text.from_lines(batch), threads)
             put_lines(best, nbest.first())
+            best.flush()
             if lists is not None:
                 put_lines(lists, nbest_lines(nbest, done))
             done += len(batch)

@@ -1,10 +1,15 @@
 """`smtflow translate`."""
 
-import sys
-from itertools import islice
+import json
+from collections.abc import Iterable
+from dataclasses import asdict
 from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter, validators
 
 from smtflow.cli.options import STANDARD_STREAM, Input, Output, Threads
+from smtflow.core.errors import InputError
 
 
 def command(
@@ -13,23 +18,48 @@ def command(
     *,
     input_path: Input = STANDARD_STREAM,
     output: Output = STANDARD_STREAM,
+    glossary: Path | None = None,
+    jsonl: Annotated[bool, Parameter(name=["--jsonl", "--json"], negative=())] = False,
+    alternatives: Annotated[int | None, Parameter(validator=validators.Number(gte=0))] = None,
     threads: Threads = None,
 ) -> None:
-    """Translate raw text with a trained system, line for line.
+    """Translate raw text line for line, or fill the untranslated entries of a PO or XLIFF file.
 
     Parameters
     ----------
     system
         The system's folder, such as results/main/system.
+    glossary
+        Terms that must be translated as given: source, tab, target on each line, or CSV.
+    jsonl
+        Write a JSON object for each line, with alternatives, word links, phrases and unknown words.
+    alternatives
+        With --jsonl, the most alternatives for a line; 5 by default.
     """
-    from smtflow.core.lines import iter_lines, open_output, put_lines
+    from smtflow.catalogs.fill import fill_catalog, is_catalog
+    from smtflow.core.lines import open_output, put_lines
+    from smtflow.core.streaming import iter_batches
     from smtflow.decode.decoder import BATCH_SENTENCES
-    from smtflow.system import System
+    from smtflow.system import ALTERNATIVES, System
 
+    if alternatives is not None and not jsonl:
+        raise InputError("plain text has no place for --alternatives. Add --jsonl.")
+    if jsonl and is_catalog(input_path):
+        raise InputError("a catalog is written back as a catalog. Leave out --jsonl.", input_path)
     translator = System.load(system)
-    lines = iter_lines(input_path)
-    batch_size = 1 if input_path == STANDARD_STREAM and sys.stdin.isatty() else BATCH_SENTENCES
+    terms = translator.read_glossary(glossary) if glossary else None
+    if is_catalog(input_path):
+        fill_catalog(translator, input_path, output, glossary=terms, threads=threads)
+        return
+
+    def answers(lines: list[str]) -> Iterable[str]:
+        if not jsonl:
+            return translator.translate(lines, threads, glossary=terms)
+        count = ALTERNATIVES if alternatives is None else alternatives
+        found = translator.inspect(lines, threads, glossary=terms, alternatives=count)
+        return (json.dumps(asdict(translation), ensure_ascii=False) for translation in found)
+
     with open_output(output) as stream:
-        while batch := list(islice(lines, batch_size)):
-            put_lines(stream, translator.translate(batch, threads))
+        for batch in iter_batches(input_path, BATCH_SENTENCES):
+            put_lines(stream, answers(batch))
             stream.flush()

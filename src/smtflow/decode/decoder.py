@@ -24,9 +24,11 @@ from smtflow.core.ragged import Ragged, offsets_of
 from smtflow.core.text import Text
 from smtflow.decode.features.base import Feature, OptionFeature, SearchFeature
 from smtflow.decode.options import Options, collect_options
+from smtflow.decode.protection import Protection
 from smtflow.decode.search import Limits, SearchModel, search
 from smtflow.phrases.table import PhraseTable
 from smtflow.settings.decode import WIDEST_BEAM, DecodeSettings
+from smtflow.text.glossary import Term
 
 # A batch shares the options of its common phrases; a chunk is one thread's task.
 BATCH_SENTENCES = 2000
@@ -37,6 +39,7 @@ _WIDENINGS = (1, 4, 16)
 
 class _Batch(NamedTuple):
     sources: Text
+    walls: np.ndarray
     options: Options
     option_values: np.ndarray
     model: SearchModel
@@ -98,11 +101,16 @@ class Decoder:
     features: Sequence[Feature]
     weights: Weights
     settings: DecodeSettings = field(default_factory=DecodeSettings)
+    protection: Protection | None = None
+    """Without it, numbers and tags are words like any other, as they are to Moses."""
 
-    def decode(self, sources: Text, threads: int | None = None) -> NBest:
+    def decode(self, sources: Text, threads: int | None = None, terms: Sequence[Term] = ()) -> NBest:
         """Up to `settings.nbest` distinct translations of each tokenised sentence, best first."""
-        bounds = chunks(len(sources), BATCH_SENTENCES) or [(0, 0)]
-        return NBest.concatenate([self._decode_batch(sources.slice(*bound), threads) for bound in bounds])
+        parts = []
+        for start, end in chunks(len(sources), BATCH_SENTENCES) or [(0, 0)]:
+            own = [t._replace(sentence=t.sentence - start) for t in terms if start <= t.sentence < end]
+            parts.append(self._decode_batch(self._prepare(sources.slice(start, end).compact(), own), threads))
+        return NBest.concatenate(parts)
 
     @property
     def _search_features(self) -> list[SearchFeature]:
@@ -113,10 +121,10 @@ class Decoder:
     def _option_features(self) -> list[OptionFeature]:
         return [feature for feature in self.features if isinstance(feature, OptionFeature)]
 
-    def _prepare(self, sources: Text) -> _Batch:
+    def _prepare(self, sources: Text, terms: Sequence[Term]) -> _Batch:
         in_search, on_option = self._search_features, self._option_features
         search_weights = weight_vector(_layout(in_search), self.weights)
-        options = collect_options(self.table, sources, self.settings.table_limit)
+        options = collect_options(self.table, sources, self.settings.table_limit, self.protection, terms)
         values = _side_by_side([feature.values(options) for feature in on_option], len(options))
         guesses = _side_by_side([feature.estimate(options) for feature in in_search], len(options))
         # Not a matrix product, whose rounding would depend on what else is in the batch.
@@ -135,7 +143,8 @@ class Decoder:
             scorers[: len(cheap)],
             weight_vector(_layout(cheap), self.weights),
         )
-        return _Batch(sources, options, values[kept], model)
+        walls = self.protection.walls(sources) if self.protection else np.zeros(len(options.spans), np.bool_)
+        return _Batch(sources, walls, options, values[kept], model)
 
     def _limits(self) -> Iterator[Limits]:
         for factor in _WIDENINGS:
@@ -146,7 +155,7 @@ class Decoder:
         start, end = batch.sources.sentences.offsets[sentence : sentence + 2]
         targets = batch.options.targets.sentences
         for limits in self._limits():
-            graph = search(batch.model, batch.options.spans[start:end], limits)
+            graph = search(batch.model, batch.options.spans[start:end], batch.walls[start:end], limits)
             paths, scores = k_best(graph.lattice, targets, self.settings.nbest)
             if len(paths) == self.settings.nbest or not graph.pruned:
                 break
@@ -157,10 +166,9 @@ class Decoder:
     def _decode_chunk(self, batch: _Batch, bounds: tuple[int, int]) -> list[_Candidates]:
         return [self._decode_sentence(batch, sentence) for sentence in range(*bounds)]
 
-    def _decode_batch(self, sources: Text, threads: int | None) -> NBest:
-        batch = self._prepare(sources)
+    def _decode_batch(self, batch: _Batch, threads: int | None) -> NBest:
         layout = _layout([*self._search_features, *self._option_features])
-        tasks = chunks(len(sources), _CHUNK_SENTENCES)
+        tasks = chunks(len(batch.sources), _CHUNK_SENTENCES)
         done = map_threads(partial(self._decode_chunk, batch), tasks, threads if len(tasks) > 1 else 1)
         lists = [found for chunk in with_progress(done, len(tasks), "decoding") for found in chunk]
         return _as_nbest(lists, batch.options, layout)

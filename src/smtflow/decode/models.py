@@ -1,6 +1,6 @@
 """The models that an experiment trains, and the decoder features that they make."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from smtflow.core.nbest import Weights
 from smtflow.decode.decoder import Decoder
@@ -9,6 +9,7 @@ from smtflow.decode.features.distortion import Distortion
 from smtflow.decode.features.language_model import LanguageModel
 from smtflow.decode.features.phrase import PhrasePenalty, TranslationModel, UnknownWordPenalty, WordPenalty
 from smtflow.decode.features.reordering import LexicalReordering
+from smtflow.decode.protection import Protection
 from smtflow.lm.class_model import ClassModel
 from smtflow.lm.model import NgramModel
 from smtflow.phrases.table import PhraseTable
@@ -20,6 +21,7 @@ class Models:
     table: PhraseTable
     language_model: NgramModel
     class_model: ClassModel | None = None
+    protection: Protection = field(default_factory=Protection)
 
     def features(self) -> list[Feature]:
         features: list[Feature] = [] if self.table.reordering is None else [LexicalReordering()]
@@ -33,4 +35,4 @@ class Models:
         """Without weights, it has those that tuning starts from."""
         features = self.features()
         initial = {feature.name: list(feature.initial_weights) for feature in features}
-        return Decoder(self.table, features, weights or initial, settings)
+        return Decoder(self.table, features, weights or initial, settings, self.protection)

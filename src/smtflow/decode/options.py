@@ -1,16 +1,19 @@
-"""Translation options: the phrase pairs that match a batch of sentences, with a copy of each unknown word."""
+"""Translation options: the phrase pairs that match a batch of sentences, copies, and fixed terms."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 
-from smtflow.core.nbest import COPIED
-from smtflow.core.ragged import Ragged, offsets_of, span_positions
+from smtflow.core.nbest import COPIED, GIVEN
+from smtflow.core.ragged import offsets_of, span_positions
 from smtflow.core.sequences import ABSENT
 from smtflow.core.text import Text
+from smtflow.decode.protection import Protection
 from smtflow.phrases.table import PhraseTable
 from smtflow.settings.decode import WIDEST_WINDOW
+from smtflow.text.glossary import Term
 
 # A common word of a large corpus has thousands of translations, nearly all of them noise. Only the
 # likeliest, this many times the table limit, are scored to choose from.
@@ -25,7 +28,7 @@ class Options:
     phrase_offsets: np.ndarray
     """Phrase `p` has options `phrase_offsets[p]:phrase_offsets[p + 1]`."""
     entries: np.ndarray
-    """Each option's entry in `table`, or `COPIED`."""
+    """Each option's entry in `table`, `COPIED` or `GIVEN`."""
     targets: Text
     """Each option's words."""
 
@@ -33,9 +36,9 @@ class Options:
         return len(self.entries)
 
     def gather(self, by_entry: np.ndarray) -> np.ndarray:
-        """Each option's row of one of the table's arrays; zeros for a copied word."""
+        """Each option's row of one of the table's arrays; zeros for an option that is not in it."""
         rows = np.zeros((len(self), by_entry.shape[1]), np.float32)
-        known = self.entries != COPIED
+        known = self.entries >= 0
         rows[known] = by_entry[self.entries[known]]
         return rows
 
@@ -51,9 +54,8 @@ class Options:
         return options, kept
 
 
-def _match_spans(table: PhraseTable, sources: Text) -> np.ndarray:
+def _match_spans(table: PhraseTable, sources: Text, longest: int) -> np.ndarray:
     sentences = sources.in_vocab(table.source_vocab)
-    longest = max(1, min(table.longest_source, WIDEST_WINDOW))
     sentence_ends = np.repeat(sentences.offsets[1:], sentences.lengths)
     ends = np.arange(len(sentences.values))[:, None] + np.arange(1, longest + 1)
     inside = ends <= sentence_ends[:, None]
@@ -62,24 +64,74 @@ def _match_spans(table: PhraseTable, sources: Text) -> np.ndarray:
     return spans
 
 
-def collect_options(table: PhraseTable, sources: Text, table_limit: int) -> Options:
-    spans = _match_spans(table, sources)
-    matched = spans != ABSENT
-    unknown = ~matched[:, 0]
-    phrases, spans[matched] = np.unique(spans[matched], return_inverse=True)
-    copied_words, copies = np.unique(sources.sentences.values[unknown], return_inverse=True)
-    spans[unknown, 0] = len(phrases) + copies
+class _Phrases(NamedTuple):
+    sizes: np.ndarray
+    entries: np.ndarray
+    targets: Text
 
+
+def _from_table(
+    table: PhraseTable, phrases: np.ndarray, limit: int, protection: Protection | None
+) -> _Phrases:
     first_entries = table.entry_offsets[phrases]
-    shortlist = min(_SHORTLIST_FACTOR * table_limit, len(table))
+    shortlist = min(_SHORTLIST_FACTOR * limit, len(table))
     sizes = np.minimum(table.entry_offsets[phrases + 1] - first_entries, shortlist)
     entries = span_positions(first_entries, sizes)
-    translations = Text(table.target_vocab, table.targets.take(entries))
-    copied = Text(sources.vocab, Ragged(copied_words, np.arange(len(copied_words) + 1)))
-    return Options(
-        table,
-        spans,
-        offsets_of(np.concatenate((sizes, np.ones(len(copied), np.int64)))),
-        np.concatenate((entries, np.full(len(copied), COPIED))),
-        Text.concatenate([translations.compact(), copied.compact()]),
+    targets = Text(table.target_vocab, table.targets.take(entries)).compact()
+    if protection is None:
+        return _Phrases(sizes, entries, targets)
+    sources = Text(table.source_vocab, table.sources.rows.take(phrases)).compact()
+    owners = np.repeat(np.arange(len(phrases)), sizes)
+    counts = np.zeros(len(entries)) if table.counts is None else table.counts[entries, 2]
+    kept = np.flatnonzero(protection.allows(sources, targets, owners, counts))
+    return _Phrases(np.bincount(owners[kept], minlength=len(phrases)), entries[kept], targets.take(kept))
+
+
+def _one_each(targets: Sequence[str], entries: Sequence[int]) -> _Phrases:
+    return _Phrases(np.ones(len(targets), np.int64), np.array(entries, np.int64), Text.from_lines(targets))
+
+
+def _copies(words: list[str], protection: Protection | None) -> _Phrases:
+    if protection is None:
+        return _one_each(words, [COPIED] * len(words))
+    return _one_each(
+        list(map(protection.copy, words)), [GIVEN if protection.covers(w) else COPIED for w in words]
     )
+
+
+def _impose(spans: np.ndarray, starts: np.ndarray, lengths: np.ndarray, first_phrase: int) -> np.ndarray:
+    """Make each term the only phrase that touches its tokens. Returns whether each token is in a term."""
+    in_term = np.zeros(len(spans), np.bool_)
+    in_term[span_positions(starts, lengths)] = True
+    before = offsets_of(in_term)
+    ends = np.minimum(np.arange(len(spans))[:, None] + np.arange(1, spans.shape[1] + 1), len(spans))
+    spans[before[ends] > before[:-1, None]] = ABSENT
+    spans[starts, lengths - 1] = first_phrase + np.arange(len(starts))
+    return in_term
+
+
+def collect_options(
+    table: PhraseTable, sources: Text, limit: int, protection: Protection | None, terms: Sequence[Term]
+) -> Options:
+    term_starts = np.array(
+        [sources.sentences.offsets[term.sentence] + term.start for term in terms], np.int64
+    )
+    term_lengths = np.array([term.end - term.start for term in terms], np.int64)
+    spans = _match_spans(
+        table, sources, term_lengths.max(initial=np.clip(table.longest_source, 1, WIDEST_WINDOW))
+    )
+    matched = spans != ABSENT
+    phrases, numbers = np.unique(spans[matched], return_inverse=True)
+    known = _from_table(table, phrases, limit, protection)
+    spans[matched] = np.where(known.sizes[numbers] > 0, numbers, ABSENT)
+
+    fixed = _one_each([term.target for term in terms], [GIVEN] * len(terms))
+    uncovered = ~_impose(spans, term_starts, term_lengths, len(phrases)) & (spans[:, 0] == ABSENT)
+    words, numbers = np.unique(sources.sentences.values[uncovered], return_inverse=True)
+    spans[uncovered, 0] = len(phrases) + len(terms) + numbers
+    copies = _copies([sources.vocab[word] for word in words.tolist()], protection)
+
+    parts = known, fixed, copies
+    offsets = offsets_of(np.concatenate([part.sizes for part in parts]))
+    entries = np.concatenate([part.entries for part in parts])
+    return Options(table, spans, offsets, entries, Text.concatenate([part.targets for part in parts]))

@@ -48,6 +48,13 @@ class Limits(NamedTuple):
     beam: int
 
 
+class _Sentence(NamedTuple):
+    spans: np.ndarray
+    costs: FutureCosts
+    reach: np.ndarray
+    """For each first gap, where a phrase that starts beyond it must end, so that a jump can return to it."""
+
+
 class SearchGraph(NamedTuple):
     lattice: Lattice
     values: np.ndarray
@@ -82,17 +89,15 @@ def _weigh(weights: np.ndarray, values: np.ndarray) -> float:
 
 
 @inner
-def _list_extensions(
-    model: SearchModel, spans: np.ndarray, costs: FutureCosts, limit: int, work: _Work, stack: int
-) -> int:
+def _list_extensions(model: SearchModel, sentence: _Sentence, limit: int, work: _Work, stack: int) -> int:
+    spans, costs, reach = sentence
     count = 0
     for length in range(1, min(stack, spans.shape[1]) + 1):
         for rank in range(work.kept_counts[stack - length]):
             parent = work.kept[stack - length, rank]
             before = work.rows[parent]
             gap, window, end = before[_GAP], before[_WINDOW], before[_END]
-            # A phrase beyond the gap must end where the next move can still jump back to it.
-            for start in range(gap, min(max(gap, gap + limit - length), len(spans) - length) + 1):
+            for start in range(gap, min(max(gap, reach[gap] - length), len(spans) - length) + 1):
                 phrase = spans[start, length - 1]
                 if phrase == ABSENT or window & span_bits(gap, start, length) or abs(start - end) > limit:
                     continue
@@ -165,14 +170,14 @@ def _keep_best(costs: FutureCosts, work: _Work, stack: int, first: int, size: in
 
 @lean_kernel
 def _fill_stacks(
-    model: SearchModel, spans: np.ndarray, costs: FutureCosts, limits: Limits, work: _Work, graph: SearchGraph
+    model: SearchModel, sentence: _Sentence, limits: Limits, work: _Work, graph: SearchGraph
 ) -> tuple[int, int, bool]:
     """Returns the numbers of nodes and edges, and whether anything was pruned."""
-    lattice = graph.lattice
+    lattice, words = graph.lattice, len(sentence.spans)
     nodes, edges, pruned = 1, 0, False
-    for stack in range(1, len(spans) + 1):
-        first, is_last = nodes, stack == len(spans)
-        size = _list_extensions(model, spans, costs, limits.distortion, work, stack)
+    for stack in range(1, words + 1):
+        first, is_last = nodes, stack == words
+        size = _list_extensions(model, sentence, limits.distortion, work, stack)
         edges_end = edges + limits.pops
         while size and edges < edges_end:
             extension = work.extensions[top_item(work.heap)]
@@ -188,7 +193,7 @@ def _fill_stacks(
             edges += 1
             size = _offer_next_option(model, work, size)
         pruned |= size > 0 or nodes - first > limits.beam
-        _keep_best(costs, work, stack, first, nodes - first)
+        _keep_best(sentence.costs, work, stack, first, nodes - first)
     return nodes, edges, pruned
 
 
@@ -212,8 +217,8 @@ def _allocate(model: SearchModel, spans: np.ndarray, limits: Limits) -> _Work:
     return work
 
 
-def search(model: SearchModel, spans: np.ndarray, limits: Limits) -> SearchGraph:
-    """Search one sentence, given its rows of `Options.spans`."""
+def search(model: SearchModel, spans: np.ndarray, walls: np.ndarray, limits: Limits) -> SearchGraph:
+    """Search one sentence, given its rows of `Options.spans` and whether each token is a wall."""
     capacity = len(spans) * limits.pops
     room = Lattice(0, *np.empty((3, capacity), np.int32), np.empty(capacity))  # type: ignore[call-arg]
     values, source_spans = (
@@ -222,6 +227,8 @@ def search(model: SearchModel, spans: np.ndarray, limits: Limits) -> SearchGraph
     )
     graph = SearchGraph(room, values, source_spans, False)
     costs = future_costs(spans, model.phrase_offsets, model.estimates, limits.distortion)
-    nodes, edges, pruned = _fill_stacks(model, spans, costs, limits, _allocate(model, spans, limits), graph)
+    reach = np.arange(len(spans)) + np.where(walls, 0, limits.distortion)
+    sentence = _Sentence(spans, costs, np.minimum.accumulate(reach[::-1])[::-1].copy())
+    nodes, edges, pruned = _fill_stacks(model, sentence, limits, _allocate(model, spans, limits), graph)
     lattice = Lattice(nodes, room.tails[:edges], room.heads[:edges], room.labels[:edges], room.scores[:edges])
     return SearchGraph(lattice, values[:edges], source_spans[:edges], pruned)

@@ -8,6 +8,15 @@ from smtflow.steps.context import Context
 from smtflow.steps.lists import load_preprocessor
 from smtflow.steps.models import load_decoder
 from smtflow.steps.sets import read_set_source
+from smtflow.text.paragraphs import Paragraphs
+
+
+def sentences_to_translate(context: Context) -> Paragraphs:
+    """The set's lines, split as `smtflow translate` splits them if the job has their language."""
+    lines = read_set_source(context)
+    if "source" in context.settings:
+        return Paragraphs.split(lines, context.settings["source"])
+    return Paragraphs(lines, list(range(len(lines) + 1)))
 
 
 def own_lists(context: Context, raw_sources: list[str]) -> NBest:
@@ -18,4 +27,4 @@ def own_lists(context: Context, raw_sources: list[str]) -> NBest:
 
 
 def run(context: Context) -> None:
-    save_model(own_lists(context, read_set_source(context)), context.output / "lists")
+    save_model(own_lists(context, sentences_to_translate(context).sentences), context.output / "lists")

@@ -38,7 +38,7 @@ class Lists:
             nbest = nbest.take(np.arange(len(raw_sources)))
         return cls(load_preprocessor(context), raw_sources, nbest)
 
-    @property
+    @cached_property
     def sources(self) -> Text:
         return self.preprocessor.prepare_source(self.raw_sources)
 

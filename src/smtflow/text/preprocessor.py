@@ -10,6 +10,7 @@ import numpy as np
 from smtflow.core.errors import InputError
 from smtflow.core.text import Bitext, Text
 from smtflow.text.casing import Start, is_opener, start_of_raw_line, starts_of_lines
+from smtflow.text.intact import usual_zero
 from smtflow.text.tokenizer import detokenize, is_spaced, tokenize
 from smtflow.text.truecaser import Truecaser
 
@@ -56,17 +57,20 @@ class Preprocessor:
     casing: Casing | None = None
     """None leaves case as it is written."""
     target_is_spaced: bool = True
+    target_zero: str = "0"
+    """Of the digits that the target language uses."""
 
     @classmethod
     def train(cls, tokenized: Bitext, *, truecase: bool = True) -> tuple[Self, Bitext]:
         """Learn from tokenised pairs. Also returns them prepared, with vocabularies of just their words."""
         written = Bitext(tokenized.source.compact(), tokenized.target.compact())
+        script = is_spaced(written.target), usual_zero(written.target)
         if not truecase:
-            return cls(None, is_spaced(written.target)), written
+            return cls(None, *script), written
         source, target = Truecaser.train(written.source), Truecaser.train(written.target)
         prepared = Bitext(source.apply(written.source), target.apply(written.target))
         casing = Casing(source, target, _learn_capitals(written, prepared.target))
-        return cls(casing, is_spaced(written.target)), prepared
+        return cls(casing, *script), prepared
 
     def prepare_source(self, raw: Sequence[str]) -> Text:
         text = tokenize(raw)

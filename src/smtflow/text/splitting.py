@@ -18,14 +18,20 @@ _ATTRIBUTE = r"""\s[\w:.-]++=(?:"[^"<>]*+"|'[^'<>]*+'|[^\s"'<>]++)"""
 TAG = rf"</?[A-Za-z0-9][\w:.-]*+(?:{_ATTRIBUTE})*+\s?/?>|&(?:{_NAME}|#[0-9]++|#[xX][0-9a-fA-F]++);"
 _TEMPLATE = r"\{\{[^{}]{1,80}\}\}|\{%[^{}]{1,80}%\}"
 _PRINTF = r"(?<![0-9])%(?:[0-9]+\$|\(\w+\))?[-+#]?[0-9]*+(?:\.[0-9]+)?(?:ll?|z)?[sdiufxXgecr@]"
-_PLACEHOLDER = rf"{_TEMPLATE}|[$%]?\{{[^\s{{}}]{{0,80}}\}}|\${_NAME}|{_PRINTF}"
+_PLACEHOLDER = rf"{_TEMPLATE}|[$%]?\{{[^\s{{}}]{{0,80}}\}}|\${_NAME}|{_PRINTF}|%%|%[1-9](?![0-9]|[.,][0-9])"
 _URL_PART = rf"""[^\s<>"“”«»(){UNSPACED}]"""
 _URL = rf"(?:(?:https?|ftp|file)://|www\.)(?:{_URL_PART}|\({_URL_PART}*+\))+(?<![.,;:!?'’\]])"
 _EMAIL = r"[A-Za-z0-9][A-Za-z0-9_.+-]{0,63}+@[A-Za-z0-9-]++(?:\.[A-Za-z0-9-]++)+"
 
+LITERAL = rf"{_URL}|{_EMAIL}|{_PLACEHOLDER}"
+
 _LETTER = rf"[\p{{L}}--{UNSPACED}]"
 _IN_WORD = rf"[[\p{{L}}\p{{M}}\p{{N}}_\u200c\u200d\u00ad]--{UNSPACED}]"
-_WORD = rf"(?:{_LETTER}\.){{2,8}}+(?!{_IN_WORD})|{_IN_WORD}++(?:(?<=\d)[.,:٫٬](?=\d){_IN_WORD}++)*+"
+# A number keeps its sign, and a date or a range its inner marks, so that no part can be lost or moved.
+_WORD = (
+    rf"(?:{_LETTER}\.){{2,8}}+(?!{_IN_WORD})"
+    rf"|(?:(?<![^(\[])[-−+](?=\d))?{_IN_WORD}++(?:(?<=\d)[-–/.,:٫٬](?=\d){_IN_WORD}++)*+"
+)
 # An apostrophe goes with the clitic: before the word where a vowel was elided, and otherwise after it.
 _ELIDED = r"(?i:(?:[cdjlmnst]|[a-z]{0,6}qu)['’](?!s\b)|(?:un|[a-z]{1,3}ll)['’](?=[aeiouàèéìòù]))"
 _SUFFIX = rf"(?<={_IN_WORD})['’]{_LETTER}{_IN_WORD}*+"
@@ -34,7 +40,7 @@ _RUN = r"(?P<mark>[-.|*=#~!?])(?P=mark)++"
 _SYMBOL = r"\p{Regional_Indicator}{2}|.(?:[\p{M}\p{Emoji_Modifier}]|\u200d\p{So})*+"
 
 _PIECE = regex.compile(
-    rf"(?P<unspaced>{UNSPACED}++)|(?P<literal>{_URL}|{_EMAIL}|{_PLACEHOLDER})|(?P<elided>{_ELIDED})"
+    rf"(?P<unspaced>{UNSPACED}++)|(?P<literal>{LITERAL})|(?P<elided>{_ELIDED})"
     rf"|(?P<word>{_WORD})|(?P<other>{TAG}|{_SUFFIX}|{_RUN}|{_SYMBOL})",
     regex.V1,
 )
@@ -48,7 +54,7 @@ _RANKS = {
     "other": _PUNCTUATION,
 }
 
-_SPANS_SPACES = re.compile(f"{TAG}|{_TEMPLATE}")
+SPANS_SPACES = re.compile(f"{TAG}|{_TEMPLATE}")
 _CLUSTER = regex.compile(r"\d+(?:[．，]\d+)*|[Ａ-Ｚａ-ｚ]+|[เ-ไເ-ໄ]?.(?:[\u17d2\u1039].|[\p{M}ำຳﾞﾟ])*")
 # Runs of these need no search for clusters: kana and Han, and the punctuation that goes with them.
 _find_cluster_part = re.compile("[^、-〠ぁ-ゖァ-ヿ一-鿿！-／：-＠]").search
@@ -60,7 +66,7 @@ _ESCAPES = str.maketrans({_HELD_SPACE: SPACE} | {mark: f"{ESCAPE}{n}" for n, mar
 def hold_spaces(line: str) -> str:
     """Make one word of each tag or template in a normalised line, though it has spaces inside."""
     if "<" in line or "{" in line:
-        return _SPANS_SPACES.sub(lambda match: match[0].replace(" ", _HELD_SPACE), line)
+        return SPANS_SPACES.sub(lambda match: match[0].replace(" ", _HELD_SPACE), line)
     return line
 
 

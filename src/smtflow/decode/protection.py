@@ -1,0 +1,61 @@
+"""Carrying numbers, URLs, placeholders and tags through the search.
+
+A phrase pair is used only if both its sides hold the same of these, in the same order, so none is lost,
+changed or invented. One that no pair covers is copied. Tags, and placeholders that are filled in order,
+are also walls: nothing is reordered across them, so tags stay nested around their own words.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from smtflow.core.ragged import Ragged, offsets_of
+from smtflow.core.sequences import SequenceSet
+from smtflow.core.text import Text
+from smtflow.text.intact import as_copied, invariants, is_filled_in_order, is_tag
+
+# A phrase may lose its digits, as `10 月` does in `October`, if that is its best translation and this common.
+_ATTESTED = 5
+
+
+def _for_each_token(text: Text, flags: list[bool]) -> np.ndarray:
+    return np.array(flags, np.bool_)[text.sentences.values]
+
+
+@dataclass(frozen=True)
+class Protection:
+    zero: str = "0"
+    """Of the target language's digits."""
+
+    def copy(self, token: str) -> str:
+        return as_copied(token, self.zero)
+
+    @staticmethod
+    def covers(token: str) -> bool:
+        return bool(invariants(token))
+
+    @staticmethod
+    def allows(sources: Text, targets: Text, phrases: np.ndarray, counts: np.ndarray) -> np.ndarray:
+        """Whether each target may translate its source, `sources[phrases]`. Each one's likeliest is first."""
+        kept = Text.concatenate([sources.map_words(invariants), targets.map_words(invariants)])
+        rows, offsets = kept.sentences, kept.sentences.offsets
+        literals = offsets_of(_for_each_token(kept, [not word.isdigit() for word in kept.vocab.words]))
+        only_digits, is_empty = np.diff(literals[offsets]) == 0, rows.lengths == 0
+        ids, source, target = SequenceSet.from_rows(rows)[1], phrases, np.arange(len(sources), len(rows))
+        is_usual = (np.diff(phrases, prepend=-1) != 0) & (counts >= _ATTESTED)
+        spelt_out = (
+            only_digits[source] & is_empty[target] & is_usual & (sources.sentences.lengths[phrases] > 1)
+        )
+        return (ids[source] == ids[target]) | (is_empty[source] & only_digits[target]) | spelt_out
+
+    @staticmethod
+    def walls(sources: Text) -> np.ndarray:
+        """Whether each token is one."""
+        words = sources.vocab.words
+        in_order = Ragged(
+            _for_each_token(sources, list(map(is_filled_in_order, words))), sources.sentences.offsets
+        )
+        # The first of a sentence may move, as long as it stays ahead of the second.
+        before = offsets_of(in_order.values)
+        is_later = before[:-1] > np.repeat(before[in_order.offsets[:-1]], in_order.lengths)
+        return _for_each_token(sources, list(map(is_tag, words))) | (in_order.values & is_later)

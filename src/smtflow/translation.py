@@ -1,0 +1,110 @@
+"""A translation with all that can be said about it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+from smtflow.core.links import Links
+from smtflow.core.nbest import TABLE_ENTRY, NBest
+from smtflow.text.paragraphs import join_sentences
+from smtflow.text.rendering import Phrase, phrases_of, without_marks
+
+
+@dataclass(frozen=True)
+class Alternative:
+    text: str
+    score: float
+
+
+@dataclass(frozen=True)
+class Translation:
+    """One line. Links and spans count the tokens of the whole line from 0."""
+
+    source: str
+    translation: str
+    score: float
+    """The reranker's; higher is better, and it compares only translations of one line."""
+    alternatives: list[Alternative]
+    """Other translations, best first. Each changes one sentence of the line."""
+    source_tokens: list[str]
+    target_tokens: list[str]
+    links: list[tuple[int, int]]
+    phrases: list[Phrase]
+    """In the order of the translation."""
+    unknown_words: list[str]
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    """One sentence's reranked list, and the candidate picked from it."""
+
+    source_tokens: str
+    lists: NBest
+    rendered: Sequence[str]
+    """For all of `lists`."""
+    candidates: range
+    row: int
+
+    @property
+    def text(self) -> str:
+        return self.rendered[self.row]
+
+    @property
+    def target_tokens(self) -> str:
+        return self.lists.candidates.slice(self.row, self.row + 1).lines()[0]
+
+    @property
+    def derivation(self) -> list[list[int]]:
+        assert self.lists.derivations is not None
+        return self.lists.derivations[self.row].tolist()
+
+
+def _alternatives(choices: Sequence[Choice], score: float, count: int) -> list[Alternative]:
+    changes = (
+        (float(choice.lists.scores[row] - choice.lists.scores[choice.row]), position, choice.rendered[row])
+        for position, choice in enumerate(choices)
+        for row in choice.candidates
+    )
+    chosen = [choice.text for choice in choices]
+    found = {join_sentences(chosen): score}
+    for gain, position, text in sorted(changes, key=lambda change: -change[0]):
+        if len(found) > count:
+            break
+        found.setdefault(join_sentences([*chosen[:position], text, *chosen[position + 1 :]]), score + gain)
+    return [Alternative(*item) for item in found.items()][1:]
+
+
+def _links(phrase: Phrase, entry: int, table_links: Links) -> Iterator[tuple[int, int]]:
+    if entry < 0:
+        return ((i, j) for i in range(*phrase.source_span) for j in range(*phrase.target_span))
+    return ((phrase.source_span[0] + i, phrase.target_span[0] + j) for i, j in table_links[entry].tolist())
+
+
+def describe(source: str, choices: Sequence[Choice], table_links: Links, alternatives: int) -> Translation:
+    """`choices` are those of the line's sentences."""
+    sources, targets = [c.source_tokens.split() for c in choices], [c.target_tokens.split() for c in choices]
+    source_tokens, target_tokens = (
+        [token for tokens in side for token in tokens] for side in (sources, targets)
+    )
+    starts = accumulate(map(len, sources), initial=0)
+    derivations = [(start, choice.derivation) for start, choice in zip(starts, choices, strict=False)]
+    phrases = phrases_of(source_tokens, target_tokens, derivations)
+    entries = (step[TABLE_ENTRY] for _, derivation in derivations for step in derivation)
+    links = (
+        link
+        for phrase, entry in zip(phrases, entries, strict=True)
+        for link in _links(phrase, entry, table_links)
+    )
+    copied = (phrase.source for phrase in phrases if phrase.origin == "unknown")
+    score = float(sum(choice.lists.scores[choice.row] for choice in choices))
+    return Translation(
+        source=source,
+        translation=join_sentences(choice.text for choice in choices),
+        score=score,
+        alternatives=_alternatives(choices, score, alternatives),
+        source_tokens=without_marks(source_tokens),
+        target_tokens=without_marks(target_tokens),
+        links=sorted(links),
+        phrases=phrases,
+        unknown_words=[word for word in dict.fromkeys(copied) if any(map(str.isalpha, word))],
+    )
