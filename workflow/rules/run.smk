@@ -30,7 +30,7 @@ def plan_run():
         override_layer(workflow.config_settings.config, "--config"),
         *map(parse_override, request.get("set", [])),
     ]
-    return Run(config_path, overrides)
+    return Run(config_path, overrides, may_download=not workflow.output_settings.dryrun)
 
 
 # A cluster job reads this file too. It must see the run as it was planned, never the live config.

@@ -13,6 +13,7 @@ COMMANDS = {
     "export": "Export a lexicon, the corpus as TMX, or a Moses model.",
     "tokenize": "Tokenise text for an exported Moses model.",
     "detokenize": "Restore the output of an exported Moses model.",
+    "import": "Print the pairs of a TMX, XLIFF, PO, TSV, CSV or JSON Lines file.",
     "prepare-corpus": "Tokenise, truecase and filter parallel text.",
     "align-sentences": "Align the sentences of parallel documents.",
     "align-words": "Align the words of tokenised parallel text.",
@@ -44,7 +45,7 @@ def build_app() -> App:
         default_parameter=Parameter(negative_iterable=()),
     )
     for position, (name, summary) in enumerate(COMMANDS.items()):
-        module = f"smtflow.cli.{name.replace('-', '_')}"
+        module = f"smtflow.cli.{'import_pairs' if name == 'import' else name.replace('-', '_')}"
         app.command(f"{module}:command", name=name, help=summary, sort_key=position)
     return app
 

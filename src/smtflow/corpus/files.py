@@ -7,13 +7,13 @@ from smtflow.core.errors import InputError
 from smtflow.settings.corpus import CorpusEntry
 
 
-def _language_tag(code: str) -> str:
+def language_tag(code: str) -> str:
     """One spelling for `pt-BR`, `pt_BR` and `pt_br`."""
     return code.strip().lower().replace("-", "_")
 
 
 def base_language(code: str) -> str:
-    return _language_tag(code).partition("@")[0].partition("_")[0]
+    return language_tag(code).partition("@")[0].partition("_")[0]
 
 
 def _package_folders(package: str) -> list[Path]:
@@ -34,7 +34,7 @@ def _catalogs_by_language(package: str) -> dict[str, dict[str, Path]]:
         for path in sorted(folder.rglob("[!.]*.po")):
             parts = list(path.relative_to(folder).with_suffix("").parts)
             code = parts.pop(-3 if len(parts) > 2 and parts[-2] == "LC_MESSAGES" else -1)
-            by_language.setdefault(_language_tag(code), {})["/".join(parts)] = path
+            by_language.setdefault(language_tag(code), {})["/".join(parts)] = path
     return by_language
 
 
@@ -42,7 +42,7 @@ def translated_languages(source_language: str, target_language: str) -> list[str
     """Those of the two languages that need a catalog. English needs none: it is the messages' own text."""
     languages = [source_language, target_language]
     foreign = [code for code in languages if base_language(code) != "en"]
-    return foreign or [code for code in languages if _language_tag(code) not in ("en", "en_us")] or languages
+    return foreign or [code for code in languages if language_tag(code) not in ("en", "en_us")] or languages
 
 
 def package_catalogs(
@@ -53,7 +53,7 @@ def package_catalogs(
     translated = translated_languages(source_language, target_language)
     sides = []
     for language in (source_language, target_language):
-        sides.append(by_language.get(_language_tag(language)) or by_language.get(base_language(language), {}))
+        sides.append(by_language.get(language_tag(language)) or by_language.get(base_language(language), {}))
         if language in translated and not sides[-1]:
             near = [code for code in by_language if base_language(code) == base_language(language)]
             known = ", ".join(sorted(near or by_language))
@@ -76,8 +76,9 @@ def _visible_files(folder: Path) -> set[Path]:
     return {name for name in names if not any(part.startswith(".") for part in name.parts)}
 
 
-def document_files(source: Path, target: Path) -> list[tuple[str, Path, Path]]:
+def document_files(source: Path | str, target: Path | str) -> list[tuple[str, Path, Path]]:
     """The name and the two files of each document, given two files or two folders of same-named files."""
+    source, target = Path(source), Path(target)
     if _existing(source).is_dir() != _existing(target).is_dir():
         raise InputError(f"only one of {source} and {target} is a folder. Name two files or two folders.")
     if not source.is_dir():
@@ -92,14 +93,14 @@ def document_files(source: Path, target: Path) -> list[tuple[str, Path, Path]]:
 
 
 def entry_files(entry: CorpusEntry, source_language: str, target_language: str) -> list[Path]:
-    """Every file that reading the entry would open. A missing one is an error."""
+    """Every file that reading the entry would open, once its URLs are fetched. A missing one is an error."""
     if entry.package:
         catalogs = package_catalogs(entry.package, source_language, target_language)
         return [path for paths in catalogs for path in paths if path]
     if entry.source and entry.unit == "document":
         paths = [path for _, *sides in document_files(entry.source, entry.target[0]) for path in sides]
     else:
-        paths = [path for path in (entry.file, entry.source, *entry.target) if path]
+        paths = [Path(path) for path in entry.places]
     for path in paths:
         if _existing(path).is_dir():
             raise InputError("this is a folder. Name a file, or add `unit: document` for documents.", path)

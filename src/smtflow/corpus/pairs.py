@@ -10,6 +10,22 @@ from typing import Self
 from smtflow.core.errors import InputError
 from smtflow.core.lines import iter_raw_lines, normalise, write_lines
 
+Row = tuple[int, str, str]
+"""What a reader finds: the line, and the normalised source and target."""
+
+# A spreadsheet reads a cell that starts with one of these as a formula, or as quoted up to the next quote.
+_ACTIVE_STARTS = tuple("=+-@＝＋－＠\"'")
+
+
+def text_cell(text: str) -> str:
+    """A cell of a tab-separated file that stays text in a spreadsheet, if need be by a leading `'`."""
+    text = normalise(text)
+    return f"'{text}" if text.startswith(_ACTIVE_STARTS) else text
+
+
+def cell_text(cell: str) -> str:
+    return cell.removeprefix("'")
+
 
 @dataclass(frozen=True)
 class Pairs:
@@ -41,6 +57,15 @@ class Pairs:
         return cls(source, list(target), [str(origin)] * len(source), list(numbers))
 
     @classmethod
+    def from_rows(cls, rows: Iterable[Row], origin: str | Path) -> Self:
+        sources, targets, lines = [], [], []
+        for line, source, target in rows:
+            lines.append(line)
+            sources.append(source)
+            targets.append(target)
+        return cls(sources, targets, [str(origin)] * len(lines), lines)
+
+    @classmethod
     def concatenate(cls, parts: Iterable["Pairs"]) -> Self:
         columns = [part._columns() for part in parts]
         return cls(*(list(chain.from_iterable(part[n] for part in columns)) for n in range(4)))
@@ -63,7 +88,7 @@ class Pairs:
     def rows(self) -> Iterable[str]:
         """Origin, line, source and target, with tabs between them. Normalising leaves no other tabs."""
         for source, target, origin, line in zip(*self._columns(), strict=True):
-            yield f"{normalise(origin)}\t{line}\t{normalise(source)}\t{normalise(target)}"
+            yield f"{text_cell(origin)}\t{line}\t{text_cell(source)}\t{text_cell(target)}"
 
     def save(self, path: str | Path) -> None:
         write_lines(path, self.rows())
@@ -75,10 +100,10 @@ class Pairs:
             fields = row.split("\t")
             if len(fields) != 4 or not fields[1].isdecimal():
                 raise InputError("expected origin, line, source and target, with tabs between.", path, number)
-            origins.append(intern(fields[0]))
+            origins.append(intern(cell_text(fields[0])))
             lines.append(int(fields[1]))
-            sources.append(fields[2])
-            targets.append(fields[3])
+            sources.append(cell_text(fields[2]))
+            targets.append(cell_text(fields[3]))
         return cls(sources, targets, origins, lines)
 
 

@@ -1,6 +1,7 @@
 """Sentence pairs from gettext PO catalogs. Only finished entries count: no fuzzy, obsolete or empty ones."""
 
 import codecs
+import gettext
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -21,7 +22,7 @@ _CHARSET = re.compile(r'(^(?:msgstr )?"Content-Type:[^"]*charset= *)(?!CHARSET)(
 
 class _Message(NamedTuple):
     key: tuple[str, str, int]
-    """Context, msgid and plural form: the same in every language."""
+    """Context, msgid and number (1 for plural): the same in every language."""
     msgid: str
     default: str
     translation: str
@@ -68,16 +69,28 @@ def source_texts(unit: Any) -> list[str]:
     return [_default_text(unit) or normalise(str(unit.source))]
 
 
+def _plural_forms(catalog: Any) -> tuple[int, int]:
+    """The forms that stand for the English singular and plural. In Arabic they are not the first two."""
+    rule = re.search(r"\bplural *=([^;]+)", catalog.parseheader().get("Plural-Forms", ""))
+    try:
+        form = gettext.c2py(rule[1].strip() if rule else "n != 1")
+        # Not 2, for which some languages have a dual.
+        return form(1), form(3)
+    except (ValueError, ZeroDivisionError):
+        # A template's header has a placeholder for the rule.
+        return 0, 1
+
+
 def _messages(catalog: Any) -> Iterator[_Message]:
+    plural_forms = _plural_forms(catalog)
     for unit in catalog.units:
         if unit.isheader() or unit.isobsolete() or unit.isfuzzy() or not unit.source:
             continue
         msgids, translations = (getattr(side, "strings", [side]) for side in (unit.source, unit.target))
-        default = "" if unit.hasplural() else _default_text(unit)
-        # English has two forms; a language's further plural forms have no counterpart in it.
-        for form, (msgid, msgstr) in enumerate(zip(msgids, translations, strict=False)):
-            if translation := normalise(str(msgstr)):
-                key = (unit.getcontext(), str(unit.source), form)
+        default, forms = ("", plural_forms) if unit.hasplural() else (_default_text(unit), (0,))
+        for number, (msgid, form) in enumerate(zip(msgids, forms, strict=False)):
+            if 0 <= form < len(translations) and (translation := normalise(str(translations[form]))):
+                key = (unit.getcontext(), str(unit.source), number)
                 yield _Message(key, normalise(str(msgid)), default, translation, unit.line_number)
 
 

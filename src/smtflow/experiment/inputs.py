@@ -4,6 +4,7 @@ Both take a pass over the files, so both are remembered. A file is hashed again 
 inode or change time differs; unlike the modification time, no copy or restore can set that back.
 """
 
+import logging
 import time
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,9 @@ from typing import Any
 from smtflow.core.errors import InputError
 from smtflow.core.lines import common_length, iter_raw_lines
 from smtflow.core.sources import source_digest
+from smtflow.corpus.downloads import download, local_entry, planned_downloads
 from smtflow.corpus.files import entry_files
+from smtflow.corpus.formats.limits import check_expansion
 from smtflow.experiment.job import Input, digest, file_digest
 from smtflow.experiment.store import read_json, write_json
 from smtflow.settings.corpus import CorpusEntry
@@ -19,11 +22,14 @@ from smtflow.settings.corpus import CorpusEntry
 # A file this fresh could change again within one tick of a coarse file system's clock.
 _SETTLED_SECONDS = 2
 
+_log = logging.getLogger(__name__)
+
 
 def _measure_lines(paths: list[Path], encoding: str) -> tuple[int, int]:
     """Sentences and characters of line-parallel files, without holding them in memory."""
     lengths, filled, characters = [], [], 0
     for path in paths:
+        check_expansion(path)
         number = last_filled = 0
         for number, line in enumerate(iter_raw_lines(path, encoding), 1):
             characters += len(line)
@@ -36,7 +42,7 @@ def _measure_lines(paths: list[Path], encoding: str) -> tuple[int, int]:
 def _measure(entry: CorpusEntry, languages: list[str], is_training: bool) -> tuple[int, int]:
     """Read an entry as its step will, so that any fault shows now."""
     if is_training and entry.source and entry.unit == "sentence":
-        return _measure_lines([entry.source, *entry.target], entry.encoding)
+        return _measure_lines(list(map(Path, entry.places)), entry.encoding)
     # Importing the readers would slow a run that has nothing to read.
     from smtflow.corpus.reading import read_documents, read_pairs, read_test_set
 
@@ -54,19 +60,20 @@ def _format_name(path: Path, entry: CorpusEntry) -> str:
     """As much of a file's name as can change what is read from it."""
     if entry.package:
         return path.name
-    if entry.source and entry.unit == "document" and entry.source.is_dir():
+    if entry.source and entry.unit == "document" and Path(entry.source).is_dir():
         return path.relative_to(
             entry.source if path.is_relative_to(entry.source) else entry.target[0]
         ).as_posix()
-    return "".join(path.suffixes[-2:]) if entry.file else ""
+    return entry.file_format or ""
 
 
 class Inputs:
-    def __init__(self, memory: Path) -> None:
-        self._memory = memory
+    def __init__(self, memory: Path, downloads: Path, *, may_download: bool) -> None:
+        self._memory, self._downloads, self._may_download = memory, downloads, may_download
         self._remembered: dict[str, Any] = read_json(memory) if memory.exists() else {}
         self._known = dict(self._remembered)
         self._hashes: dict[Path, str] = {}
+        self._absent: set[Path] = set()
         self._described: dict[tuple, Input] = {}
 
     def save(self) -> None:
@@ -91,17 +98,33 @@ class Inputs:
         is_plain = entry.source and entry.unit == "sentence"
         return content | options | ({} if is_plain else {"languages": languages})
 
+    def _fetch(self, entry: CorpusEntry) -> bool:
+        """Whether all its URLs' files are here. Their checksums give the keys even if they are not."""
+        planned = planned_downloads(entry, self._downloads)
+        for url, checksum, path in planned:
+            if path not in self._absent and not (path.is_file() and self._hash(path) == checksum):
+                if self._may_download:
+                    download(url, checksum, path)
+                else:
+                    _log.info("a run would first download %s", url)
+                    self._absent.add(path)
+            self._hashes[path] = checksum
+        return self._absent.isdisjoint(path for *_, path in planned)
+
     def _describe(
         self, entry: CorpusEntry, languages: list[str], is_training: bool, source_only: bool
     ) -> Input:
-        paths = entry_files(entry, *languages)
+        is_here, entry = self._fetch(entry), local_entry(entry, self._downloads)
+        paths = entry_files(entry, *languages) if is_here else list(map(Path, entry.places))
         check = digest([self._content(entry, languages, paths), is_training, source_digest(__name__)])
-        if check not in self._known:
+        if is_here and check not in self._known:
             self._known[check] = list(_measure(entry, languages, is_training))
-        used = [entry.source] if source_only and entry.source else paths
+        used = [Path(entry.source)] if source_only and entry.source else paths
         files = {str(path): self._hash(path) for path in used}
         content = self._content(entry, languages, used)
-        return Input(entry.model_dump(mode="json"), languages, files, content, *self._known[check])
+        return Input(
+            entry.model_dump(mode="json"), languages, files, content, *self._known.get(check, (0, 0))
+        )
 
     def describe(
         self, entry: CorpusEntry, languages: list[str], *, is_training: bool, source_only: bool = False

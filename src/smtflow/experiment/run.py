@@ -18,12 +18,16 @@ _NAMES_SHOWN = 3
 
 
 class Run:
-    def __init__(self, config_path: Path, overrides: Sequence[Layer] = ()) -> None:
+    def __init__(
+        self, config_path: Path, overrides: Sequence[Layer] = (), *, may_download: bool = False
+    ) -> None:
         """Read the config and check its inputs. Nothing under `results/` changes until `start`."""
         configs = load_experiments(config_path, overrides)
         self.folder = config_path.absolute().parent
         self.store = Store(self.folder / RESULTS)
-        inputs = Inputs(self.folder / ".snakemake" / "smtflow-inputs.json")
+        # Downloads lie beside results/, since every job of a cluster can see that folder.
+        memory, downloads = self.folder / ".snakemake" / "smtflow-inputs.json", self.folder / "downloads"
+        inputs = Inputs(memory, downloads, may_download=may_download)
         self.experiments = {name: plan_experiment(config, inputs) for name, config in configs.items()}
         inputs.save()
         self.report = plan_report(self.experiments, self.folder)

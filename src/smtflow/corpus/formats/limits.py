@@ -20,6 +20,7 @@ def check_expansion(path: Path) -> None:
             room -= len(block)
     if room < 0:
         raise InputError(
-            f"it unpacks to over the limit of {MAX_EXPANSION} times its size. If you trust it, unpack it first.",
+            f"it unpacks to over the limit of {MAX_EXPANSION} times its size. "
+            "If you trust it, unpack it first.",
             path,
         )
