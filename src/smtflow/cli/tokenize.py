@@ -1,6 +1,5 @@
 """`smtflow tokenize`."""
 
-from itertools import islice
 from pathlib import Path
 from typing import Literal
 
@@ -25,11 +24,13 @@ def command(
     side
         The text's language: target is for references.
     """
-    from smtflow.core.lines import iter_lines, open_output, put_lines
+    from smtflow.core.lines import open_output, put_lines
+    from smtflow.core.streaming import iter_batches
     from smtflow.export.moses_text import BATCH_LINES, to_moses
     from smtflow.system import System
 
-    loaded, lines = System.load(system), iter_lines(input_path)
+    loaded = System.load(system)
     with open_output(output) as stream:
-        while batch := list(islice(lines, BATCH_LINES)):
+        for batch in iter_batches(input_path, BATCH_LINES):
             put_lines(stream, to_moses(loaded, batch, side))
+            stream.flush()

@@ -12,7 +12,7 @@ from smtflow.core.lines import iter_raw_lines, open_output, put_lines
 from smtflow.experiment.store import read_json
 
 # XML 1.0 cannot hold these, not even as references.
-_find_illegal = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]").search
+find_illegal_character = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]").search
 
 
 class TmxCounts(NamedTuple):
@@ -33,7 +33,7 @@ def write_tmx(
     with open_output(output) as stream:
         put_lines(stream, ['<?xml version="1.0" encoding="UTF-8"?>', '<tmx version="1.4">', header, "<body>"])
         for source_text, target_text in pairs:
-            if _find_illegal(source_text) or _find_illegal(target_text):
+            if find_illegal_character(source_text) or find_illegal_character(target_text):
                 left_out += 1
                 continue
             stream.write(
