@@ -89,12 +89,22 @@ def test_po_in_either_direction(tmp_path, charset, encoding):
         ("x.po", catalog("de", GERMAN, "ASCII"), ("de", "en"), "line 9: this is not ASCII"),
         ("x.po", catalog("de", GERMAN, "runes"), ("de", "en"), "unknown charset"),
         ("x.po", catalog("de", "plain text\n"), ("de", "en"), "not a valid PO file"),
-        ("x.txt", "", ("de", "en"), "`file` reads .po"),
+        ("x.po", 'msgid "a"\nmsgstr "T\\303\\274r"\n', ("de", "en"), "line 2: expected one string"),
+        ("x.po", 'msgid "a"\nmsgstr "b" "c"\n', ("de", "en"), "line 2: expected one string"),
+        ("x.po", 'msgid "a"\nmsgid_plural "b"\nmsgstr[1] "c"\n', ("de", "en"), "line 3: expected one"),
     ],
 )
 def test_files_that_cannot_be_read(tmp_path, name, text, languages, message):
     with pytest.raises(InputError, match=message):
         read_pairs(CorpusEntry(file=write(tmp_path / name, text)), *languages)
+
+
+def test_plural_forms_follow_the_header(tmp_path):
+    rule = r'"Plural-Forms: nplurals=4; plural=n==0 ? 0 : n==1 ? 1 : n==2 ? 2 : 3;\n"'
+    forms = "".join(f'msgstr[{n}] "{form}"\n' for n, form in enumerate(["zero", "one", "two", "few"]))
+    path = write(tmp_path / "x.po", f'msgid ""\nmsgstr {rule}\n\nmsgid "a"\nmsgid_plural "b"\n{forms}')
+    pairs = read_pairs(CorpusEntry(file=path), "en", "ar")
+    assert (pairs.source, pairs.target) == (["a", "b"], ["one", "few"])
 
 
 def test_a_package_is_read_without_importing_it(tmp_path, monkeypatch):

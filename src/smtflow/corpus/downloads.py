@@ -50,7 +50,7 @@ def _transfer(url: str, path: Path) -> None:
                 raise HTTPException(f"it ended {response.length:,} bytes early")
     except (OSError, HTTPException, ValueError) as error:
         raise InputError(
-            f"the download failed ({error}). Check the address, the network and the disk, or name a local copy.",
+            f"the download failed ({error}). Check the address and the network, or name a local copy.",
             url,
         ) from None
 

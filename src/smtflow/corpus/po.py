@@ -18,6 +18,12 @@ from smtflow.corpus.pairs import Pairs
 # Zope's tools use an identifier as the msgid and put the English in a comment, perhaps of several lines.
 _DEFAULT = re.compile(r'^Default: *(".*"(?:\n".*")*|.*)', re.MULTILINE)
 _CHARSET = re.compile(r'(^(?:msgstr )?"Content-Type:[^"]*charset= *)(?!CHARSET)([\w.:-]+)', re.MULTILINE)
+# What the toolkit would misread: a numeric escape, a NUL, more after a string, or a form out of turn.
+_MISREAD = re.compile(
+    rb'^(?:msg[\w\[\]]+ *)?"(?:[^"\\\n\0]++|\\[^0-7x\n])*+(?:\\[0-7x]|\0|"[ \t]*["#])'
+    rb'|^msgid_plural .*(?:\n".*)*+\nmsgstr\[[1-9]',
+    re.MULTILINE,
+)
 
 
 class _Message(NamedTuple):
@@ -48,6 +54,13 @@ def parse_po(path: Path) -> Any:
     check_expansion(path)
     with open_input(path) as stream:
         content = _as_utf8(stream.read().removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n"), path)
+    if found := _MISREAD.search(content):
+        raise InputError(
+            "expected one string a line, no numeric escapes, and plural forms in order. "
+            "`msgcat` rewrites a file that way.",
+            path,
+            content.count(b"\n", 0, found.end()) + 1,
+        )
     try:
         return pofile.parsestring(content)
     except (ValueError, IndexError) as error:

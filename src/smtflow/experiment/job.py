@@ -13,7 +13,9 @@ from smtflow.core.sources import imported_libraries, source_digest
 
 # The distributions whose version can change a result, by the name that imports them.
 SHAPING_LIBRARIES = {
+    "babel": "babel",
     "jinja2": "jinja2",
+    "lxml": "lxml",
     "matplotlib": "matplotlib",
     "numba": "numba",
     "numpy": "numpy",

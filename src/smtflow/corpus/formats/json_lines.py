@@ -1,6 +1,7 @@
 """Pairs from JSON Lines: an object a line, flat or with its texts under `translation`."""
 
 import json
+import logging
 import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
@@ -10,7 +11,7 @@ from typing import Any
 
 from smtflow.core.errors import InputError
 from smtflow.core.lines import normalise
-from smtflow.corpus.formats.languages import Languages, match_labels
+from smtflow.corpus.formats.languages import Languages, label_language, match_labels
 from smtflow.corpus.pairs import Row
 
 MAX_DEPTH = 100
@@ -19,6 +20,8 @@ _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]|\\.)*+"?|[\[\]{}]')
 _NESTING = {"[": 1, "{": 1, "]": -1, "}": -1}
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _REMEDY = 'Write one object a line, as in {"de": "Hund", "en": "dog"}.'
+
+_log = logging.getLogger(__name__)
 
 
 def _unique_keys(items: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -61,7 +64,10 @@ def _choose(keys: tuple[str, ...], languages: Languages, columns: tuple[str, ...
                 f"{'several keys stand' if matches else 'no key stands'} for {wanted}; the keys are "
                 f"{', '.join(keys)[:200]}. Name the source's and the target's with `columns`."
             )
-    return found[0][0], found[1][0]
+    (source,), (target,) = found
+    if not columns and not label_language(source, languages):
+        _log.info("`%s` is read as %s, and `%s` as %s", source, languages[0], target, languages[1])
+    return source, target
 
 
 def _text(record: dict[str, Any], key: str) -> str:

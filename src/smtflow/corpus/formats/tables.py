@@ -17,7 +17,7 @@ from smtflow.settings.corpus import FileSettings
 
 HEAD_ROWS = 30
 
-_CSV_DELIMITERS = ",;\t|"
+_DELIMITERS = ",;\t|"
 _EXCEL_DELIMITER = re.compile(r'"?sep=(.)"?[,;\t ]*', re.IGNORECASE)
 _NAME_COLUMNS = "Name the source's and the target's with `columns`, as in `columns: [2, 3]`."
 
@@ -31,6 +31,8 @@ class _Layout(NamedTuple):
     source: int
     target: int
     width: int
+    unused: Sequence[int] = ()
+    """The columns that must stay empty, since the pair was found as the only two that are not."""
 
 
 @dataclass(frozen=True)
@@ -75,10 +77,14 @@ class _Table:
             return len(widths) == 1 and min(widths) > 1
         return len(_filled_columns(head)) == 2 and min(widths) > 1
 
-    def delimiter(self, candidates: str, quoting: bool) -> str:
-        heads = {mark: self.head(Dialect(mark, quoting)) for mark in candidates}
-        titled = [mark for mark, head in heads.items() if (row := self.header(head)) and len(row[1]) > 1]
-        fitting = titled or [mark for mark, head in heads.items() if self._fits(head)]
+    def delimiter(self, *, is_csv: bool) -> str:
+        """Only a header can show that a TSV file has another delimiter."""
+        quoting = self.settings.quoting is not False
+        heads = {mark: self.head(Dialect(mark, quoting)) for mark in _DELIMITERS}
+        fitting = [mark for mark, head in heads.items() if (row := self.header(head)) and len(row[1]) > 1]
+        if not is_csv and (not fitting or "\t" in fitting or self.settings.header):
+            return "\t"
+        fitting = fitting or [mark for mark, head in heads.items() if self._fits(head)]
         if len(fitting) > 1:
             raise InputError(
                 f"cells could end at {' or at '.join(map(repr, fitting))}. Say which with `delimiter`.",
@@ -136,7 +142,7 @@ class _Table:
             fault = f"there are {len(used)} columns, and no header names {' and '.join(self.languages)}."
             raise InputError(f"{fault} {_NAME_COLUMNS}", self.path, line)
         source, target = used if len(used) == 2 else (0, 1)
-        return _Layout(0, [], source, target, target + 1)
+        return _Layout(0, [], source, target, target + 1, [n for n in range(target) if n != source])
 
     def layout(self, head: Sequence[Record]) -> _Layout:
         if header := self.header(head):
@@ -155,8 +161,7 @@ def _shown(cells: Sequence[str]) -> str:
 
 
 def _dialect(table: _Table, is_csv: bool) -> Dialect:
-    delimiter, quoting = table.settings.delimiter, table.settings.quoting
-    delimiter = delimiter or (table.delimiter(_CSV_DELIMITERS, quoting is not False) if is_csv else "\t")
+    delimiter, quoting = table.settings.delimiter or table.delimiter(is_csv=is_csv), table.settings.quoting
     if quoting is None and not is_csv:
         header = table.header(table.head(Dialect(delimiter, quoting=True)))
         has_quoted_header = header is not None and '"' in table.lines[header[0] - 1]
@@ -173,7 +178,7 @@ def _is_misfit(cells: list[str], layout: _Layout) -> bool:
 
 
 def _rows(table: _Table, dialect: Dialect, layout: _Layout) -> Iterator[Row]:
-    _, header, source, target, width = layout
+    _, header, source, target, width, unused = layout
     labels = (header[source], header[target]) if max(source, target) < len(header) else None
     for line, cells in records(table.lines, table.path, dialect):
         if line <= layout.header_line:
@@ -187,6 +192,8 @@ def _rows(table: _Table, dialect: Dialect, layout: _Layout) -> Iterator[Row]:
                 table.path,
                 line,
             )
+        if unused and any(cells[column].strip() for column in unused):
+            raise InputError(f"this row has text in a third column. {_NAME_COLUMNS}", table.path, line)
         pair = normalise(cells[source]), normalise(cells[target])
         # Files that were joined repeat their header.
         if pair != labels and any(pair):

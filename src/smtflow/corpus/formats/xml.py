@@ -57,6 +57,7 @@ def _check_root(root: Element, root_name: str, path: Path) -> None:
 def _ended_elements(path: Path, root_name: str, names: tuple[str, ...]) -> Iterator[Element]:
     """Each element of those names once it is whole, and last of all the root."""
     check_expansion(path)
+    # Not `collect_ids=False`: with that, libxml2 opens the DTD whatever `load_dtd` says.
     parser = etree.XMLPullParser(
         ("start", "end"),
         tag=[f"{{*}}{name}" for name in (root_name, *names)],
@@ -64,7 +65,6 @@ def _ended_elements(path: Path, root_name: str, names: tuple[str, ...]) -> Itera
         load_dtd=False,
         no_network=True,
         strip_cdata=False,
-        collect_ids=False,
     )
     is_checked, gap_bytes, gap_markup = False, 0, 0
     with open_input(path) as stream:
