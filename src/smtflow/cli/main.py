@@ -34,7 +34,8 @@ def _usage_error(error: CycloptsError) -> InputError:
         return InputError(str(error))
     fault = faults()[0]
     option = "".join(f"--{str(name).replace('_', '-')} " for name in fault["loc"][:1])
-    return InputError(f"{option}{fault['msg'].removeprefix('Input ')}, but is {fault['input']}.")
+    cause = fault["msg"].removeprefix("Input ").removeprefix("Value error, ")
+    return InputError(f"{option}{cause}, but is {fault['input']}.")
 
 
 def build_app() -> App:
