@@ -86,7 +86,8 @@ def with_another_value(folder, key, *assignments):
 @pytest.mark.parametrize("key", SETTINGS)
 def test_a_setting_reruns_what_depends_on_it_and_nothing_else(folder, key):
     expected = RERUN_BY_SECTION[key.partition(".")[0]]
-    assert rerun(plan(folder, *HELD_OUT), with_another_value(folder, key, *HELD_OUT)) == expected
+    sets = () if key == "prepare.drop_overlap" else HELD_OUT
+    assert rerun(plan(folder, *sets), with_another_value(folder, key, *sets)) == expected
 
 
 @pytest.mark.parametrize(
@@ -146,6 +147,23 @@ def test_an_edit_is_seen_though_size_and_time_are_as_before(folder, monkeypatch,
     path.write_text(path.read_text().replace("one", "uno"))
     os.utime(path, ns=(status.st_atime_ns, status.st_mtime_ns))
     assert rerun(before, plan(folder)) == expected
+
+
+@pytest.mark.parametrize(
+    "assignment",
+    [
+        "corpus.dev.source=other.de",
+        "corpus.test.news.target=other.en",
+        "corpus.test.more={source: other.de, target: other.en}",
+    ],
+)
+def test_sets_that_are_filtered_out_decide_the_corpus(folder, assignment):
+    filtered = "prepare.drop_overlap=true"
+    assert rerun(plan(folder, filtered), plan(folder, filtered, assignment)) == CORPUS
+
+
+def test_without_named_sets_there_is_no_overlap_to_drop(folder):
+    assert rerun(plan(folder, *HELD_OUT), plan(folder, *HELD_OUT, "prepare.drop_overlap=true")) == set()
 
 
 def test_touching_renaming_and_moving_rerun_nothing(folder, tmp_path_factory):

@@ -5,9 +5,9 @@ from typing import Annotated
 
 from cyclopts import Parameter
 
+from smtflow.cli.entries import DEFAULT_ENCODING, two_files
 from smtflow.cli.options import FLATTEN, STANDARD_STREAM, Output, Threads
 from smtflow.core.errors import InputError
-from smtflow.settings.corpus import CorpusEntry
 from smtflow.settings.sentalign import SentenceAlignSettings
 
 _UNDETERMINED = "und"
@@ -22,7 +22,7 @@ def command(
     presplit: bool = False,
     source_language: Annotated[str, Parameter(name="--source")] = _UNDETERMINED,
     target_language: Annotated[str, Parameter(name="--target")] = _UNDETERMINED,
-    encoding: str = CorpusEntry.model_fields["encoding"].default,
+    encoding: str = DEFAULT_ENCODING,
     settings: Annotated[SentenceAlignSettings, FLATTEN] = SentenceAlignSettings(),
     threads: Threads = None,
 ) -> None:
@@ -52,9 +52,7 @@ def command(
 
     if source.is_dir() and (output == STANDARD_STREAM or output.is_file()):
         raise InputError("folders of documents give a folder of results. Name one with -o.")
-    documents = read_documents(
-        CorpusEntry(source=source, target=(target,), unit="document", encoding=encoding)
-    )
+    documents = read_documents(two_files(source, target, encoding, "document"))
     sides = [(document.source, document.target) for document in documents]
     if presplit:
         suffix, results = "beads", (beads.lines() for beads in align_sentences(sides, settings, threads))

@@ -5,11 +5,10 @@ from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter, validators
-from pydantic import ValidationError
 
+from smtflow.cli.entries import DEFAULT_ENCODING, two_files
 from smtflow.cli.options import FLATTEN, Threads
 from smtflow.core.errors import InputError
-from smtflow.settings.corpus import CorpusEntry
 from smtflow.settings.prepare import PrepareSettings
 
 _log = logging.getLogger(__name__)
@@ -21,9 +20,10 @@ def command(
     /,
     *,
     output: Annotated[Path, Parameter(name=["--output", "-o"])],
-    encoding: str = CorpusEntry.model_fields["encoding"].default,
+    encoding: str = DEFAULT_ENCODING,
     hold_out_dev: bool = False,
     hold_out_test: bool = False,
+    named_set: tuple[tuple[Path, Path], ...] = (),
     seed: Annotated[int, Parameter(validator=validators.Number(gte=0))] = 0,
     settings: Annotated[PrepareSettings, FLATTEN] = PrepareSettings(),
     threads: Threads = None,
@@ -44,23 +44,24 @@ def command(
         Also write dev.source and dev.target, raw, and keep them out of the training text.
     hold_out_test
         The same for test.source and test.target.
+    named_set
+        The source and the reference of a dev or test set, for --drop-overlap. Repeat it for each set.
     seed
         Decides which pairs are held out.
     """
     from smtflow.core.lines import write_lines
     from smtflow.core.model_files import save_model
     from smtflow.corpus.prepare import prepare_corpus
-    from smtflow.corpus.reading import read_pairs
+    from smtflow.corpus.reading import read_pairs, read_test_set
 
-    try:
-        entry = CorpusEntry(source=source, target=(target,), encoding=encoding)
-    except ValidationError as error:
-        raise InputError(f"{error.errors()[0]['ctx']['error']}.") from None
+    if settings.drop_overlap != bool(named_set):
+        raise InputError("--drop-overlap and --named-set SOURCE REFERENCE go together. Give both or neither.")
     corpus = prepare_corpus(
-        read_pairs(entry, "", ""),
+        read_pairs(two_files(source, target, encoding), "", ""),
         settings,
         hold_out_dev=hold_out_dev,
         hold_out_test=hold_out_test,
+        named_sets=[read_test_set(two_files(*paths, encoding), "", "") for paths in named_set],
         seed=seed,
         threads=threads,
     )

@@ -9,10 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from smtflow.core.errors import InputError
-from smtflow.core.ragged import Ragged
-from smtflow.core.text import Bitext, Text
-from smtflow.core.vocab import Vocab
-from smtflow.corpus.filters import imbalance, sentence_ids
+from smtflow.core.text import Bitext
+from smtflow.corpus.filters import caseless_ids, imbalance
 from smtflow.settings.prepare import PrepareSettings
 
 # The longest and the most lopsided pairs are often not sentences or not translations, and would sway a score.
@@ -27,12 +25,6 @@ class HeldOut(NamedTuple):
     """For each pair, whether its source is in one of the sets."""
 
 
-def _caseless_ids(text: Text) -> np.ndarray:
-    """Lines that differ only in case share a number, since truecasing may make them equal."""
-    vocab, folded = Vocab.build(word.replace("İ", "i").upper() for word in text.vocab.words)
-    return sentence_ids(Text(vocab, Ragged(folded.values[text.sentences.values], text.sentences.offsets)))
-
-
 def _ordinary_rows(bitext: Bitext) -> np.ndarray:
     source, target = bitext.source.sentences.lengths, bitext.target.sentences.lengths
     rows = np.flatnonzero((source > 0) & (target > 0))
@@ -43,7 +35,7 @@ def _ordinary_rows(bitext: Bitext) -> np.ndarray:
 
 def hold_out(bitext: Bitext, settings: PrepareSettings, *, dev: bool, test: bool, seed: int) -> HeldOut:
     """Draw distinct source sentences, each with one of its translations. Some pair must have two sides."""
-    sources = _caseless_ids(bitext.source)
+    sources = caseless_ids(bitext.source)
     generator = np.random.default_rng(seed)
     rows = generator.permutation(_ordinary_rows(bitext))
     # A second shuffle, or a much repeated sentence would nearly always be drawn and lost to training.

@@ -16,7 +16,7 @@ from smtflow.core.errors import InputError
 from smtflow.core.lines import normalise, write_lines
 from smtflow.core.parallel import map_threads
 from smtflow.core.text import Bitext, Text
-from smtflow.corpus.filters import Reason, imbalance, pair_faults, repeats
+from smtflow.corpus.filters import Reason, corpus_faults, found_in, pair_faults
 from smtflow.corpus.holdout import hold_out
 from smtflow.corpus.pairs import EvaluationSet, Pairs
 from smtflow.settings.prepare import PrepareSettings
@@ -43,7 +43,7 @@ class Dropped:
 
     pairs: Pairs
     reasons: list[str]
-    """For each: `empty`, `too_long`, `length_ratio`, `duplicate`, `held_out` or `not_drawn`."""
+    """For each, the name of its `Reason` in lower case, such as `too_long`."""
 
     @property
     def counts(self) -> dict[str, int]:
@@ -88,7 +88,7 @@ def _require_some_kept(pairs: Pairs, reasons: np.ndarray) -> None:
     if reasons.all():
         raise InputError(
             f"no pair is left to train on (dropped: {_dropped(pairs, reasons)}). Check that the text has a "
-            "sentence a line and that its sides match, or raise `max_tokens` or `max_ratio`."
+            "sentence a line and that its sides match, or loosen the filter that dropped them."
         )
 
 
@@ -98,6 +98,13 @@ def _evaluation_set(pairs: Pairs, rows: np.ndarray) -> EvaluationSet | None:
     return EvaluationSet(source, [target]) if source else None
 
 
+def _overlap(bitext: Bitext, sets: Sequence[EvaluationSet]) -> np.ndarray:
+    """A reference counts as well as a source, since the language model would learn it."""
+    sources = tokenize(line for each in sets for line in each.source)
+    targets = tokenize(line for each in sets for reference in each.references for line in reference)
+    return found_in(bitext.source, sources) | found_in(bitext.target, targets)
+
+
 def finish_corpus(
     pairs: Pairs,
     tokenized: TokenizedPairs,
@@ -105,12 +112,14 @@ def finish_corpus(
     *,
     hold_out_dev: bool = False,
     hold_out_test: bool = False,
+    named_sets: Sequence[EvaluationSet] = (),
     seed: int = 0,
 ) -> PreparedCorpus:
     bitext, reasons = tokenized.bitext, tokenized.reasons.copy()
-    reasons[(reasons == Reason.KEPT) & (imbalance(bitext) > settings.max_ratio)] = Reason.LENGTH_RATIO
-    if settings.drop_duplicates:
-        reasons[(reasons == Reason.KEPT) & repeats(bitext)] = Reason.DUPLICATE
+    for reason, faulty in corpus_faults(bitext, settings):
+        reasons[(reasons == Reason.KEPT) & faulty] = reason
+    if settings.drop_overlap and named_sets:
+        reasons[(reasons == Reason.KEPT) & _overlap(bitext, named_sets)] = Reason.OVERLAP
     _require_some_kept(pairs, reasons)
     dev = test = None
     if hold_out_dev or hold_out_test:
@@ -134,10 +143,18 @@ def prepare_corpus(
     *,
     hold_out_dev: bool = False,
     hold_out_test: bool = False,
+    named_sets: Sequence[EvaluationSet] = (),
     seed: int = 0,
     threads: int | None = None,
 ) -> PreparedCorpus:
+    """`named_sets` are the dev and test sets that `drop_overlap` keeps out of the training text."""
     tokenized = tokenize_pairs(pairs, settings, threads)
     return finish_corpus(
-        pairs, tokenized, settings, hold_out_dev=hold_out_dev, hold_out_test=hold_out_test, seed=seed
+        pairs,
+        tokenized,
+        settings,
+        hold_out_dev=hold_out_dev,
+        hold_out_test=hold_out_test,
+        named_sets=named_sets,
+        seed=seed,
     )

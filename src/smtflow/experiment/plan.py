@@ -100,11 +100,20 @@ class _Planner:
         held = [name for name in ("dev", "test") if not getattr(self._config.corpus, name)]
         unused = {f"{name}_size" for name in ("dev", "test") if name not in held}
         unused |= set() if held else {"held_out_share"}
+        named = {"corpus.dev": self._config.corpus.dev}
+        named |= {f"corpus.test.{name}": entry for name, entry in self._config.corpus.test.items()}
+        # Unless they are filtered out, the sets are no input here, so adding one retrains nothing.
+        barred = {
+            name: self._describe(entry)
+            for name, entry in named.items()
+            if entry and self._config.prepare.drop_overlap
+        }
+        unused |= set() if barred else {"drop_overlap"}
         prepare = {key: value for key, value in self._values["prepare"].items() if key not in unused}
-        settings = {"prepare": prepare, "hold_out": held} | (
+        settings = {"prepare": prepare, "hold_out": held, "named_sets": sorted(barred)} | (
             self._settings("seed") if held or prepare["train_size"] else {}
         )
-        self._add("prepare_corpus", settings, {"documents": "align_sentences"}, self._training)
+        self._add("prepare_corpus", settings, {"documents": "align_sentences"}, self._training | barred)
 
     def models(self) -> None:
         corpus = {"corpus": "prepare_corpus"}
@@ -119,7 +128,7 @@ class _Planner:
         self._add_on_set("tune", DEV, self._settings("decode", "tune", "evaluate"), models)
         decoder = models | {"weights": "tune"}
         for name in (DEV, *self.experiment.test_sets):
-            # Test lines are split into sentences, as `translate` splits them. Dev lines match their references.
+            # Test lines are split into sentences, as `translate` does. Dev lines match their references.
             settings = self._settings("decode") if name == DEV else self._settings("decode", "source")
             self._add_on_set(f"generate_nbest/{name}", name, settings, decoder, source_only=True)
 

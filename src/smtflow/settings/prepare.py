@@ -14,6 +14,12 @@ class PrepareSettings(Settings):
     """Drop a training pair whose length ratio is off the corpus's typical one by more than this factor."""
     drop_duplicates: bool = False
     """Keep only the first copy of a repeated training pair."""
+    drop_untranslated: bool = True
+    """Drop a training pair whose target copies a source of four or more ordinary words."""
+    drop_wrong_script: bool = True
+    """Drop a training pair with a side that is nearly all in a script foreign to that side's other lines."""
+    drop_overlap: bool = False
+    """Drop a training pair whose source or target is in a named dev or test set. A new set then retrains."""
     train_size: int | None = Field(default=None, ge=1)
     """Train on only this many pairs, drawn at random. Each draw holds all smaller ones."""
     dev_size: int = Field(default=2000, ge=1)

@@ -9,6 +9,8 @@ from smtflow.corpus.prepare import TokenizedPairs, finish_corpus, tokenize_pairs
 from smtflow.experiment.store import write_json
 from smtflow.settings.prepare import PrepareSettings
 from smtflow.steps.context import Context
+from smtflow.steps.sets import read_named_set
+from smtflow.steps.tokenize_shard import training_entries
 from smtflow.steps.training_pairs import own_pairs
 
 _log = logging.getLogger(__name__)
@@ -17,12 +19,12 @@ _log = logging.getLogger(__name__)
 def _tokenized(context: Context, pairs: Pairs, settings: PrepareSettings) -> TokenizedPairs:
     if not context.parts():
         return tokenize_pairs(pairs, settings, context.threads)
-    folders = [shard / name for name in context.job.inputs for shard in context.parts()]
+    folders = [shard / name for name in training_entries(context) for shard in context.parts()]
     return TokenizedPairs.concatenate([load_model(TokenizedPairs, folder) for folder in folders])
 
 
 def run(context: Context) -> None:
-    pairs = Pairs.concatenate(own_pairs(context, name) for name in context.job.inputs)
+    pairs = Pairs.concatenate(own_pairs(context, name) for name in training_entries(context))
     settings, held = PrepareSettings(**context.settings["prepare"]), context.settings["hold_out"]
     corpus = finish_corpus(
         pairs,
@@ -30,6 +32,7 @@ def run(context: Context) -> None:
         settings,
         hold_out_dev="dev" in held,
         hold_out_test="test" in held,
+        named_sets=[read_named_set(context.job.inputs[name]) for name in context.settings["named_sets"]],
         seed=context.settings.get("seed", 0),
     )
     save_model(corpus.train, context.output / "train")

@@ -7,7 +7,11 @@ from smtflow.steps.context import Context
 from smtflow.steps.training_pairs import own_pairs
 
 
+def training_entries(context: Context) -> list[str]:
+    return [name for name in context.job.inputs if name not in context.settings["named_sets"]]
+
+
 def run(context: Context) -> None:
     settings = PrepareSettings(**context.settings["prepare"])
-    for name in context.job.inputs:
+    for name in training_entries(context):
         save_model(tokenize_pairs(own_pairs(context, name), settings, context.threads), context.output / name)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from smtflow.corpus.pairs import cell_text
 from smtflow.report.plots import Line, Plot, colour
 from smtflow.report.results import Run, grouped
 
@@ -14,7 +15,10 @@ _REASONS = {
     "empty": "a side is empty",
     "too_long": "longer than prepare.max_tokens",
     "length_ratio": "lengths differ beyond prepare.max_ratio",
+    "untranslated": "the target is a copy of the source",
+    "wrong_script": "a side is not in its usual script",
     "duplicate": "a copy of an earlier pair",
+    "overlap": "a side is in a named dev or test set",
     "held_out": "its source is in the dev or test set",
     "not_drawn": "beyond prepare.train_size",
 }
@@ -34,7 +38,12 @@ def _length_plot(analysis: dict[str, Any], side: str) -> Plot:
 
 def _corpus(runs: list[Run]) -> dict[str, Any]:
     analysis = runs[0].read("analyse_corpus", "corpus.json")
-    return analysis | {"runs": runs, "plots": [_length_plot(analysis, side) for side in ("source", "target")]}
+    plots = [_length_plot(analysis, side) for side in ("source", "target")]
+    examples = [
+        pair | {column: cell_text(pair[column]) for column in ("source", "target")}
+        for pair in analysis["funnel"]["examples"]
+    ]
+    return analysis | {"runs": runs, "plots": plots, "funnel": analysis["funnel"] | {"examples": examples}}
 
 
 def describe(runs: Sequence[Run]) -> dict[str, Any]:
