@@ -34,8 +34,10 @@ def test_compressed_files_round_trip(tmp_path, suffix):
 @pytest.mark.parametrize(("encoding", "line"), [("cp1252", 2), ("utf-16", 1), ("utf-16-le", 1)])
 def test_another_encoding_is_refused_unless_it_is_named(tmp_path, encoding, line):
     (tmp_path / "text").write_text("plain\nCafé\n", encoding)
-    with pytest.raises(InputError, match=rf"text, line {line}: .*`encoding:`"):
+    with pytest.raises(InputError, match=rf"text, line {line}: .*`iconv"):
         read_lines(tmp_path / "text")
+    with pytest.raises(InputError, match=rf"text, line {line}: .*`encoding:`"):
+        read_lines(tmp_path / "text", "utf-8")
     assert read_lines(tmp_path / "text", encoding) == ["plain", "Café"]
 
 

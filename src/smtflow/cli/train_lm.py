@@ -29,4 +29,8 @@ def command(
     from smtflow.lm.arpa import write_arpa
     from smtflow.lm.kneser_ney import train_lm
 
-    write_arpa(train_lm(Text.from_lines(iter_lines(text)), settings, threads), output, threads)
+    sentences = Text.from_lines(iter_lines(text))
+    offsets = sentences.sentences.offsets
+    # Blank lines at the end of a file are no sentences.
+    filled = sentences.slice(0, int(offsets.searchsorted(offsets[-1])))
+    write_arpa(train_lm(filled, settings, threads), output, threads)

@@ -45,15 +45,24 @@ def open_input(path: str | Path) -> Iterator[IO[bytes]]:
         raise InputError(f"the file is damaged or cut short ({error}). Copy it again.", path) from None
 
 
-def iter_raw_lines(path: str | Path, encoding: str = "utf-8") -> Iterator[str]:
-    """Lines as they stand, less their line ends. Only a line feed ends a line."""
-    not_text = (
-        f"this is not {encoding.upper()} text. Save the file as UTF-8, or name its encoding with "
-        "`encoding:` beside its path in the config (for example `encoding: cp1252` or `utf-16`)."
+def _not_text(encoding: str | None) -> str:
+    if encoding is None:
+        return "this is not UTF-8 text. Save it as UTF-8, or convert it, as by `iconv -f cp1252 -t utf-8`."
+    return (
+        f"this is not {encoding.upper()} text. Save the file as UTF-8, or name its encoding, such as cp1252 "
+        "or utf-16: with `encoding:` beside its path in a config, or `--encoding` after a command."
     )
+
+
+def iter_raw_lines(path: str | Path, encoding: str | None = None) -> Iterator[str]:
+    """Lines as they stand, less their line ends. Only a line feed ends a line.
+
+    Give `encoding` only where the user can set it, since an error then offers that. Otherwise it is UTF-8.
+    """
+    not_text = _not_text(encoding)
     too_long = f"the line is over the limit of {MAX_LINE_CHARACTERS:,} characters. Split it into sentences."
     with open_input(path) as stream:
-        text = io.TextIOWrapper(stream, encoding, errors="surrogateescape", newline="\n")
+        text = io.TextIOWrapper(stream, encoding or "utf-8", errors="surrogateescape", newline="\n")
         number = 0
         try:
             for number, line in enumerate(iter(partial(text.readline, MAX_LINE_CHARACTERS + 1), ""), 1):
@@ -69,12 +78,12 @@ def iter_raw_lines(path: str | Path, encoding: str = "utf-8") -> Iterator[str]:
             text.detach()
 
 
-def iter_lines(path: str | Path, encoding: str = "utf-8") -> Iterator[str]:
+def iter_lines(path: str | Path, encoding: str | None = None) -> Iterator[str]:
     """Normalised lines, one at a time."""
     return map(normalise, iter_raw_lines(path, encoding))
 
 
-def read_lines(path: str | Path, encoding: str = "utf-8") -> list[str]:
+def read_lines(path: str | Path, encoding: str | None = None) -> list[str]:
     return list(iter_lines(path, encoding))
 
 
@@ -94,7 +103,7 @@ def filled_length(lines: Sequence[object]) -> int:
     return next((count for count in range(len(lines), 0, -1) if lines[count - 1]), 0)
 
 
-def read_parallel(paths: Sequence[str | Path], encoding: str = "utf-8") -> list[list[str]]:
+def read_parallel(paths: Sequence[str | Path], encoding: str | None = None) -> list[list[str]]:
     """Files that match line for line. Surplus blank lines at the end of one are dropped."""
     sides = [read_lines(path, encoding) for path in paths]
     length = common_length(paths, [len(side) for side in sides], [filled_length(side) for side in sides])

@@ -5,12 +5,14 @@ perhaps optional. An array's file is named by its path through the fields, as in
 """
 
 import json
+import math
 import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import fields, is_dataclass
 from pathlib import Path
+from tokenize import TokenError
 from types import NoneType, UnionType
 from typing import Any, TypeVar, get_args, get_origin, get_type_hints
 
@@ -20,6 +22,7 @@ from smtflow.core.errors import InputError
 
 FORMAT_VERSION = 1
 HEADER = "model.json"
+MAX_HEADER_BYTES = 10_000_000
 
 Model = TypeVar("Model")
 
@@ -41,27 +44,49 @@ def _new_folder(folder: Path) -> Iterator[Path]:
         shutil.rmtree(unfinished, ignore_errors=True)
 
 
+def _describe(array: np.ndarray) -> str:
+    return f"{array.dtype} {list(array.shape)}"
+
+
 def _store(value: Any, folder: Path, name: str) -> Any:
     if isinstance(value, np.ndarray):
         np.save(folder / f"{name[1:]}.npy", np.ascontiguousarray(value), allow_pickle=False)
-        return list(value.shape)
+        return _describe(value)
     if is_dataclass(value):
         return {f.name: _store(getattr(value, f.name), folder, f"{name}.{f.name}") for f in fields(value)}
     return value.model_dump(mode="json") if hasattr(value, "model_dump") else value
 
 
-def _load_array(path: Path, shape: list[int]) -> np.ndarray:
+def _load_array(path: Path, description: str) -> np.ndarray:
     try:
         # Copy-on-write maps count as writable, so kernels are not compiled again for read-only arrays.
-        array = np.asarray(np.load(path, mmap_mode="c", allow_pickle=False))
-    except (OSError, ValueError, EOFError):
-        array = None
-    if array is None or list(array.shape) != shape:
+        array = np.lib.format.open_memmap(path, mode="c")
+        is_whole = _describe(array) == description and array.offset + array.nbytes == path.stat().st_size
+    except (OSError, ValueError, EOFError, TypeError, OverflowError, SyntaxError, TokenError):
+        is_whole = False
+    if not (is_whole and array.flags.c_contiguous):
         raise InputError("the file is missing, damaged or cut short. Copy or train the model again.", path)
-    return array
+    return np.asarray(array)
+
+
+def _fits(kind: Any, stored: Any) -> bool:
+    """Whether a JSON value is of its field's type, as far as that is made of plain types."""
+    origin, inner = get_origin(kind) or kind, get_args(kind)
+    if origin is UnionType:
+        return any(_fits(option, stored) for option in inner)
+    if origin is dict:
+        return isinstance(stored, dict) and all(_fits(inner[1], each) for each in stored.values() if inner)
+    if origin in (list, tuple):
+        is_uniform = len(set(inner) - {...}) == 1
+        return isinstance(stored, list) and all(_fits(inner[0], each) for each in stored if is_uniform)
+    if origin is float:
+        return isinstance(stored, int | float) and math.isfinite(stored)
+    return isinstance(stored, origin) if origin in (int, bool, str, NoneType) else stored is not None
 
 
 def _restore(kind: Any, stored: Any, folder: Path, name: str) -> Any:
+    if not _fits(kind, stored):
+        raise TypeError(name)
     if stored is None:
         return None
     if isinstance(kind, UnionType):
@@ -95,6 +120,8 @@ def load_model(kind: type[Model], folder: str | Path) -> Model:
     path = Path(folder) / HEADER
     if not path.is_file():
         raise InputError(f"no model here ({HEADER} is missing). Name the folder that training wrote.", folder)
+    if path.stat().st_size > MAX_HEADER_BYTES:
+        raise InputError(f"this is over the limit of {MAX_HEADER_BYTES:,} bytes. Copy the model again.", path)
     try:
         header = json.loads(path.read_bytes())
         if header["format"] != FORMAT_VERSION:
@@ -104,5 +131,5 @@ def load_model(kind: type[Model], folder: str | Path) -> Model:
         return _restore(kind, header["fields"], Path(folder), "")
     except InputError:
         raise
-    except (ValueError, KeyError, TypeError):
+    except (ValueError, KeyError, TypeError, OverflowError, RecursionError):
         raise InputError("the file is damaged or cut short. Copy or train the model again.", path) from None

@@ -21,6 +21,10 @@ def exit_on_fault(prefix: str = "") -> Iterator[None]:
         sys.exit(141)
     except (InputError, OSError) as error:
         sys.exit(f"{prefix}error: {error}")
+    except MemoryError:
+        sys.exit(
+            f"{prefix}error: there is not enough memory for this input. Allow more, or use a part of it."
+        )
 
 
 @contextmanager

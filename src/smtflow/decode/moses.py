@@ -149,6 +149,8 @@ def load_moses(path: str | Path) -> Decoder:
         raise sections["feature"].heading.error(f"there is no phrase table. Add a {_TABLE} line.")
     settings = _settings(sections, phrases)
     table = read_phrase_table(phrases.file(), reordering.file() if reordering else None)
+    if not len(table):
+        _log.warning("%s has no phrases, so every word will be copied", phrases.file())
     table, classes = split_classes(table, phrases.file()) if has_classes else (table, None)
     features = [_feature(declaration, table, classes) for declaration in declarations]
     return Decoder(table, features, _weights(sections["weight"], features), settings)

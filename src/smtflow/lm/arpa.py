@@ -1,6 +1,7 @@
 """Language models in and out of the ARPA format. Words are escaped as `smtflow.core.escaping` says."""
 
 import logging
+import unicodedata
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -28,6 +29,15 @@ _SPACE, _TAB, _NEWLINE = b" \t\n"
 _log = logging.getLogger(__name__)
 
 
+def _composed(words: list[str]) -> Iterator[str]:
+    """Words in NFC, as all text is read. Where a model has several spellings of one, the others stay."""
+    taken = set(words)
+    for word in words:
+        composed = unicodedata.normalize("NFC", word)
+        yield word if composed in taken else composed
+        taken.add(composed)
+
+
 def _model_vocab(spellings: SequenceSet, path: str | Path) -> tuple[Vocab, np.ndarray]:
     """The vocabulary, and the model's id for each word of the file."""
     words = Vocab(spellings).words
@@ -38,7 +48,7 @@ def _model_vocab(spellings: SequenceSet, path: str | Path) -> tuple[Vocab, np.nd
     if MARKERS[UNKNOWN] not in words:
         markers["<UNK>"] = UNKNOWN
     plain = [unescape(word) for word in words if word not in markers]
-    vocab, _ = Vocab.build(plain)
+    vocab, _ = Vocab.build(_composed(plain))
     if len(vocab) < len(plain):
         raise InputError("a word is listed both plain and escaped (`&#x...;`). Keep one spelling.", path)
     plain_ids = iter(range(len(vocab)))

@@ -14,11 +14,12 @@ from typing import NamedTuple
 import numpy as np
 
 from smtflow.core.errors import InputError
-from smtflow.core.lines import open_input
+from smtflow.core.lines import MAX_LINE_CHARACTERS, open_input
 from smtflow.core.numbers import parse_floats
 from smtflow.core.parallel import map_threads, with_progress
 from smtflow.core.sequences import ABSENT, SequenceSet
 from smtflow.lm.model import LOG_ZERO
+from smtflow.settings.lm import MAX_ORDER
 
 _BLOCK_BYTES = 1 << 18
 _SPACE, _TAB, _RETURN, _NEWLINE = b" \t\r\n"
@@ -57,6 +58,13 @@ class ArpaFile:
         with open_input(path) as stream:
             while block := stream.read(_BLOCK_BYTES):
                 self._bytes += block
+                rest = stream.readline(MAX_LINE_CHARACTERS)
+                if len(rest) == MAX_LINE_CHARACTERS:
+                    raise self._error(
+                        f"the line is over the limit of {MAX_LINE_CHARACTERS:,} bytes. Name an ARPA file.",
+                        len(self._bytes),
+                    )
+                self._bytes += rest
         self._bytes += b"\n"
         self._text = np.frombuffer(self._bytes, np.uint8)
         self._sections = self._find_sections()
@@ -119,6 +127,8 @@ class ArpaFile:
         while (count := _COUNT.match(self._bytes, position)) and int(count[1]) == len(sizes) + 1:
             sizes.append(int(count[2]))
             position = count.end()
+            if len(sizes) > MAX_ORDER:
+                raise self._error(f"the order is over the limit of {MAX_ORDER}. Train a lower one.", position)
         if not sizes:
             raise self._error("expected `ngram 1=` and a count here. Mend the header.", position)
         sections = []
@@ -183,4 +193,5 @@ class ArpaFile:
 
 
 def _natural(log10s: np.ndarray) -> np.ndarray:
-    return np.where(log10s < -1e30, LOG_ZERO, log10s * np.log(10)).astype(np.float32)
+    """Some toolkits write a huge negative number for the log of 0, and sums of those would overflow."""
+    return np.where(log10s < -1e9, LOG_ZERO, np.maximum(log10s, -1e9) * np.log(10)).astype(np.float32)

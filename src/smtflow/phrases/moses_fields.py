@@ -87,9 +87,9 @@ class Block:
             raise InputError(f"{spelling[:40]!r} {message}", self.path, int(line))
 
     def numbers(self, field: int, fault: str) -> np.ndarray:
-        """The tokens of `field` as numbers, none of them negative."""
+        """The tokens of `field` as numbers, none of them negative or beyond float32."""
         values = parse_floats(*self.spans(field))
-        self.refuse_tokens(field, ~((values >= 0) & (values < np.inf)), fault)
+        self.refuse_tokens(field, ~((values >= 0) & (values <= np.finfo(np.float32).max)), fault)
         return values
 
 

@@ -1,5 +1,7 @@
 """Settings of the decoder's search."""
 
+import sys
+
 from pydantic import Field
 
 from smtflow.settings.base import Settings
@@ -16,7 +18,7 @@ class DecodeSettings(Settings):
     """Hypotheses scored for each number of source words covered."""
     beam: int = Field(default=100, ge=1, le=WIDEST_BEAM)
     """How many of them are kept and extended."""
-    table_limit: int = Field(default=20, ge=1)
+    table_limit: int = Field(default=20, ge=1, le=sys.maxsize)
     """Translations tried for each source phrase."""
     nbest: int = Field(default=100, ge=1, le=100_000)
     """Distinct translations in an n-best list."""
