@@ -2,9 +2,15 @@
 
 import gzip
 import re
+import resource
 from pathlib import Path
 
+import numpy as np
 import pytest
+
+from smtflow.core.errors import InputError
+from smtflow.core.model_files import save_model
+from smtflow.core.ragged import Ragged
 
 DECODE, PLAN = ("decode", "moses.ini"), ("run", "--dry-run")
 RERANK = ("rerank", "nbest", "--model", "model")
@@ -98,6 +104,17 @@ def test_a_full_disk_names_the_file_and_leaves_none(files, smtflow, refusal, com
     before = set(files.iterdir())
     assert re.search("out: cannot write it: .*disk", refusal(*command, file_bytes=100))
     assert set(files.iterdir()) == before
+
+
+def test_a_disk_that_fills_in_an_arrays_last_bytes_leaves_no_model(tmp_path):
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    with pytest.raises(InputError, match="model: cannot write it"):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (1000, limits[1]))
+        try:
+            save_model(Ragged(np.arange(200), np.array([0, 200])), tmp_path / "model")
+        finally:
+            resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert not any(tmp_path.iterdir())
 
 
 def test_a_full_disk_behind_standard_output_is_one_error(files, refusal):
