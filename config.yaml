@@ -11,6 +11,8 @@ corpus:
     - {source: data/documents/de, target: data/documents/en, unit: document}
     # Your own text, a sentence a line (.gz, .bz2 and .xz too):
     # - {source: train.de, target: train.en}
+    # Or one file with both languages (TMX, XLIFF, PO, TSV, CSV, JSON Lines):
+    # - {file: memory.tmx}
 
   # Dev and test sets that are not named here are held out of train.
   # dev: {source: val.de, target: val.en}

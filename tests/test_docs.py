@@ -6,7 +6,7 @@ import pytest
 
 ROOT = Path(__file__).parents[1]
 PAGES = sorted([ROOT / "README.md", *(ROOT / "docs").glob("*.md")])
-# These examples open the results of a run; tests/workflow runs them there.
+# These examples open the results of a run, which only tests/workflow has.
 NEEDS_RESULTS = "results/"
 
 

@@ -48,7 +48,7 @@ def _describe(array: np.ndarray) -> str:
     return f"{array.dtype} {list(array.shape)}"
 
 
-def _save_array(path: Path, array: np.ndarray) -> None:
+def save_array(path: Path, array: np.ndarray) -> None:
     # `np.save` misses a disk that fills during its last few kilobytes.
     with path.open("wb") as stream:
         np.lib.format.write_array_header_1_0(stream, np.lib.format.header_data_from_array_1_0(array))
@@ -57,7 +57,7 @@ def _save_array(path: Path, array: np.ndarray) -> None:
 
 def _store(value: Any, folder: Path, name: str) -> Any:
     if isinstance(value, np.ndarray):
-        _save_array(folder / f"{name[1:]}.npy", np.ascontiguousarray(value))
+        save_array(folder / f"{name[1:]}.npy", np.ascontiguousarray(value))
         return _describe(value)
     if is_dataclass(value):
         return {f.name: _store(getattr(value, f.name), folder, f"{name}.{f.name}") for f in fields(value)}

@@ -4,16 +4,8 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from smtflow.core.errors import InputError
+from smtflow.core.languages import base_language, language_tag
 from smtflow.settings.corpus import CorpusEntry
-
-
-def language_tag(code: str) -> str:
-    """One spelling for `pt-BR`, `pt_BR` and `pt_br`."""
-    return code.strip().lower().replace("-", "_")
-
-
-def base_language(code: str) -> str:
-    return language_tag(code).partition("@")[0].partition("_")[0]
 
 
 def _package_folders(package: str) -> list[Path]:

@@ -10,8 +10,9 @@ from typing import Any, NamedTuple
 from translate.storage.pypo import pofile, unescape
 
 from smtflow.core.errors import InputError
+from smtflow.core.languages import base_language
 from smtflow.core.lines import normalise, open_input
-from smtflow.corpus.files import base_language, package_catalogs, translated_languages
+from smtflow.corpus.files import package_catalogs, translated_languages
 from smtflow.corpus.formats.limits import check_expansion
 from smtflow.corpus.pairs import Pairs
 

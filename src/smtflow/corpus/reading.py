@@ -5,9 +5,10 @@ from itertools import chain, islice
 from pathlib import Path
 
 from smtflow.core.errors import InputError
+from smtflow.core.languages import language_tag
 from smtflow.core.lines import MAX_LINE_CHARACTERS, iter_raw_lines, read_lines, read_parallel
 from smtflow.corpus.downloads import fetch_entry
-from smtflow.corpus.files import document_files, language_tag
+from smtflow.corpus.files import document_files
 from smtflow.corpus.formats.json_lines import read_json_lines
 from smtflow.corpus.formats.languages import Languages
 from smtflow.corpus.formats.limits import TOO_LONG, check_expansion

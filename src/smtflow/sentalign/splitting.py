@@ -8,7 +8,7 @@ from typing import NamedTuple
 import regex
 import sentencex
 
-from smtflow.corpus.files import base_language
+from smtflow.core.languages import base_language
 from smtflow.text.marks import UNSPACED
 
 _NARROWEST_WRAP = 20

@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from smtflow.core.lines import read_lines, write_lines
+from smtflow.core.model_files import save_array
 from smtflow.experiment.store import read_json, write_json
 from smtflow.metrics.bleu import Bleu
 from smtflow.metrics.score import Scorer
@@ -50,7 +51,7 @@ def run(context: Context) -> None:
     for decision, (_, statistics) in measured.items():
         write_lines(context.output / f"{decision}.txt", outputs[decision])
         for metric, values in statistics.items():
-            np.save(context.output / f"{decision}.{metric}.npy", np.array(values, np.int32))
+            save_array(context.output / f"{decision}.{metric}.npy", np.array(values, np.int32))
     write_json(
         context.output / "scores.json", {name: asdict(scores) for name, (scores, _) in measured.items()}
     )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from functools import cache
 
-from smtflow.corpus.files import base_language, language_tag
+from smtflow.core.languages import base_language, language_tag
 
 Languages = tuple[str, str]
 """The codes of the source and the target."""

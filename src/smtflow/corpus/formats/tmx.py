@@ -6,7 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from smtflow.core.errors import InputError
-from smtflow.corpus.files import language_tag
+from smtflow.core.languages import language_tag
 from smtflow.corpus.formats.inline import segment_pairs
 from smtflow.corpus.formats.languages import Languages, match_codes
 from smtflow.corpus.formats.xml import XML_LANG, stream_xml

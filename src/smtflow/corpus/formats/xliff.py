@@ -7,7 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from smtflow.core.errors import InputError
-from smtflow.corpus.files import base_language
+from smtflow.core.languages import base_language
 from smtflow.corpus.formats.inline import segment_pairs
 from smtflow.corpus.formats.languages import Languages, match_codes
 from smtflow.corpus.formats.xml import XML_LANG, Element, local_name, stream_xml
