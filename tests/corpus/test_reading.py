@@ -89,7 +89,7 @@ def test_po_in_either_direction(tmp_path, charset, encoding):
         ("x.po", catalog("de", GERMAN, "ASCII"), ("de", "en"), "line 9: this is not ASCII"),
         ("x.po", catalog("de", GERMAN, "runes"), ("de", "en"), "unknown charset"),
         ("x.po", catalog("de", "plain text\n"), ("de", "en"), "not a valid PO file"),
-        ("x.po", 'msgid "a"\nmsgstr "T\\303\\274r"\n', ("de", "en"), "line 2: expected one string"),
+        ("x.po", 'msgid "a"\nmsgstr "T\\374r"\n', ("de", "en"), "line 2: expected one string"),
         ("x.po", 'msgid "a"\nmsgstr "b" "c"\n', ("de", "en"), "line 2: expected one string"),
         ("x.po", 'msgid "a"\nmsgid_plural "b"\nmsgstr[1] "c"\n', ("de", "en"), "line 3: expected one"),
     ],
@@ -164,3 +164,12 @@ def test_pairs_survive_a_file(tmp_path):
 def test_reading_imports_no_numpy():
     code = "import sys, smtflow.corpus.reading; print('numpy' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
+
+
+@pytest.mark.parametrize(
+    ("written", "text"),
+    [(r"T\303\274r", "Tür"), (r"\x41\42b\12c", 'A"b c'), (r"C:\\101", r"C:\101")],
+)
+def test_numeric_escapes_in_a_catalog_are_bytes(tmp_path, written, text):
+    path = write(tmp_path / "x.po", f'msgid "a"\nmsgstr "{written}"\n')
+    assert read_pairs(CorpusEntry(file=path), "de", "en").source == [text]

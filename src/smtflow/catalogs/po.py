@@ -27,7 +27,7 @@ from smtflow.corpus.po import parse_po, source_texts
 _DEFAULT_CHARSET = "UTF-8"
 # By convention, translators put their own names here.
 _CREDITS = ("translator-credits", "translator_credits", "Your names", "Your emails")
-_has_rare_escape = re.compile(r'(?:[^\\]|\\[ntr"\\])*+\\').match
+_has_control_code = re.compile(r'(?:[^\\\0-\x08\x0b-\x1f]|\\[ntr"\\])*+.').match
 
 
 class _Entry(NamedTuple):
@@ -117,7 +117,7 @@ def fill_po(path: Path, content: bytes, translator: Translator) -> tuple[bytes, 
     for unit, place in wanted:
         if unit.hasplural() and rule is None:
             counts.left["the header gives no Plural-Forms"] += 1
-        elif any(map(_has_rare_escape, [*unit.msgid, *unit.msgid_plural])):
+        elif any(map(_has_control_code, [*unit.msgid, *unit.msgid_plural])):
             counts.left["the text holds control codes"] += 1
         else:
             entries.append(_Entry(unit, place, _forms(unit, rule)))

@@ -19,7 +19,12 @@ from smtflow.corpus.pairs import Pairs
 # Zope's tools use an identifier as the msgid and put the English in a comment, perhaps of several lines.
 _DEFAULT = re.compile(r'^Default: *(".*"(?:\n".*")*|.*)', re.MULTILINE)
 _CHARSET = re.compile(r'(^(?:msgstr )?"Content-Type:[^"]*charset= *)(?!CHARSET)([\w.:-]+)', re.MULTILINE)
-# What the toolkit would misread: a numeric escape, a NUL, more after a string, or a form out of turn.
+# A comment or an escaped backslash, which stay as they are; or a run of bytes written as numbers.
+_NUMERIC_ESCAPES = re.compile(
+    r"^#.*|\\\\|((?:\\[0-3][0-7]{2}|\\[0-7]{1,2}(?![0-7])|\\x[0-9a-fA-F]{2})+)", re.MULTILINE
+)
+_SYNTAX = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n", "\r": "\\r"})
+# What the toolkit would misread: a bad numeric escape, a NUL, more after a string, or a form out of turn.
 _MISREAD = re.compile(
     rb'^(?:msg[\w\[\]]+ *)?"(?:[^"\\\n\0]++|\\[^0-7x\n])*+(?:\\[0-7x]|\0|"[ \t]*["#])'
     rb'|^msgid_plural .*(?:\n".*)*+\nmsgstr\[[1-9]',
@@ -36,13 +41,23 @@ class _Message(NamedTuple):
     line: int
 
 
+def _spell_out(match: re.Match, charset: str) -> str:
+    """The toolkit leaves numeric escapes as they are written."""
+    try:
+        spelt = (match[1] or "").encode().decode("unicode_escape").encode("latin-1").decode(charset)
+    except UnicodeDecodeError:
+        spelt = ""
+    return spelt.translate(_SYNTAX) or match[0]
+
+
 def _as_utf8(content: bytes, path: Path) -> bytes:
     """The toolkit's parser takes other charsets for UTF-8 or Latin-1, whatever the header says."""
     declared = _CHARSET.search(content.decode("latin-1"))
     charset = declared[2] if declared else "UTF-8"
     remedy = "Save the file as UTF-8, with `charset=UTF-8` in its header."
     try:
-        return _CHARSET.sub(r"\1UTF-8", content.decode(charset), count=1).encode()
+        text = _NUMERIC_ESCAPES.sub(lambda match: _spell_out(match, charset), content.decode(charset))
+        return _CHARSET.sub(r"\1UTF-8", text, count=1).encode()
     except LookupError:
         raise InputError(f"its header names an unknown charset, {charset}. {remedy}", path) from None
     except UnicodeDecodeError as error:
@@ -57,7 +72,7 @@ def parse_po(path: Path) -> Any:
         content = _as_utf8(stream.read().removeprefix(codecs.BOM_UTF8).replace(b"\r\n", b"\n"), path)
     if found := _MISREAD.search(content):
         raise InputError(
-            "expected one string a line, no numeric escapes, and plural forms in order. "
+            "expected one string a line, escapes that spell text, and plural forms in order. "
             "`msgcat` rewrites a file that way.",
             path,
             content.count(b"\n", 0, found.end()) + 1,
