@@ -45,6 +45,7 @@ CORPUS = [
     *[("Die Gruppe %s fehlt.", "The group is missing."), ("Die Seite fehlt.", "The page {name} is missing.")]
     * 3,
     ("Die <b>Datei</b> fehlt.", "The </b>file<b> is missing."),
+    ("Hier ist 3.", "Here is 3x."),
 ]
 
 
@@ -86,6 +87,7 @@ def test_a_paragraph_is_translated_sentence_by_sentence(system):
     ("source", "kept"),
     [
         ("Die Liste hat 7 Zeilen.", " 7 "),
+        ("Die Liste hat 3 Zeilen.", " 3 "),
         ("Die Datei hat 1.000 Zeilen.", "has 1,000 rows"),
         ("Die Liste hat -3,5 Zeilen.", " -3,5 "),
         ("Die Seite 2031-04-09 ist neu.", " 2031-04-09 "),

@@ -22,6 +22,15 @@ def _for_each_token(text: Text, flags: list[bool]) -> np.ndarray:
     return np.array(flags, np.bool_)[text.sentences.values]
 
 
+def _mixes_digits_and_letters(text: Text) -> np.ndarray:
+    """Whether each phrase has a token such as `3x`."""
+    mixed = [
+        not word.isalpha() and any(map(str.isdigit, word)) and any(map(str.isalpha, word))
+        for word in text.vocab.words
+    ]
+    return np.diff(offsets_of(_for_each_token(text, mixed))[text.sentences.offsets]) > 0
+
+
 @dataclass(frozen=True)
 class Protection:
     zero: str = "0"
@@ -43,10 +52,14 @@ class Protection:
         only_digits, is_empty = np.diff(literals[offsets]) == 0, rows.lengths == 0
         ids, source, target = SequenceSet.from_rows(rows)[1], phrases, np.arange(len(sources), len(rows))
         is_usual = (np.diff(phrases, prepend=-1) != 0) & (counts >= _ATTESTED)
-        spelt_out = (
-            only_digits[source] & is_empty[target] & is_usual & (sources.sentences.lengths[phrases] > 1)
+        is_alone = sources.sentences.lengths[phrases] == 1
+        spelt_out = only_digits[source] & is_empty[target] & is_usual & ~is_alone
+        # Only its context can make `3` into `3x` or `3rd`.
+        grows_letters = (
+            is_alone & ~_mixes_digits_and_letters(sources)[phrases] & _mixes_digits_and_letters(targets)
         )
-        return (ids[source] == ids[target]) | (is_empty[source] & only_digits[target]) | spelt_out
+        same = (ids[source] == ids[target]) & ~grows_letters
+        return same | (is_empty[source] & only_digits[target]) | spelt_out
 
     @staticmethod
     def walls(sources: Text) -> np.ndarray:
