@@ -14,7 +14,8 @@ from smtflow.core.sequences import SequenceSet
 from smtflow.core.text import Text
 from smtflow.text.intact import as_copied, invariants, is_filled_in_order, is_tag
 
-# A phrase may lose its digits, as `10 月` does in `October`, if that is its best translation and this common.
+# A phrase may lose its digits, as `10 月` does in `October`, if that is its best translation, was seen this
+# often, and is this many times as common as all that keep them.
 _ATTESTED = 5
 
 
@@ -51,7 +52,8 @@ class Protection:
         literals = offsets_of(_for_each_token(kept, [not word.isdigit() for word in kept.vocab.words]))
         only_digits, is_empty = np.diff(literals[offsets]) == 0, rows.lengths == 0
         ids, source, target = SequenceSet.from_rows(rows)[1], phrases, np.arange(len(sources), len(rows))
-        is_usual = (np.diff(phrases, prepend=-1) != 0) & (counts >= _ATTESTED)
+        keeping = np.bincount(phrases, counts * (ids[source] == ids[target]))[phrases]
+        is_usual = (np.diff(phrases, prepend=-1) != 0) & (counts >= _ATTESTED * np.maximum(keeping, 1))
         is_alone = sources.sentences.lengths[phrases] == 1
         spelt_out = only_digits[source] & is_empty[target] & is_usual & ~is_alone
         # Only its context can make `3` into `3x` or `3rd`.
