@@ -23,13 +23,18 @@ def _for_each_token(text: Text, flags: list[bool]) -> np.ndarray:
     return np.array(flags, np.bool_)[text.sentences.values]
 
 
+def _has_any(text: Text, flags: list[bool]) -> np.ndarray:
+    """Whether each row has a word that is flagged."""
+    return np.diff(offsets_of(_for_each_token(text, flags))[text.sentences.offsets]) > 0
+
+
 def _mixes_digits_and_letters(text: Text) -> np.ndarray:
     """Whether each phrase has a token such as `3x`."""
     mixed = [
         not word.isalpha() and any(map(str.isdigit, word)) and any(map(str.isalpha, word))
         for word in text.vocab.words
     ]
-    return np.diff(offsets_of(_for_each_token(text, mixed))[text.sentences.offsets]) > 0
+    return _has_any(text, mixed)
 
 
 @dataclass(frozen=True)
@@ -48,11 +53,12 @@ class Protection:
     def allows(sources: Text, targets: Text, phrases: np.ndarray, counts: np.ndarray) -> np.ndarray:
         """Whether each target may translate its source, `sources[phrases]`. Each one's likeliest is first."""
         kept = Text.concatenate([sources.map_words(invariants), targets.map_words(invariants)])
-        rows, offsets = kept.sentences, kept.sentences.offsets
-        literals = offsets_of(_for_each_token(kept, [not word.isdigit() for word in kept.vocab.words]))
-        only_digits, is_empty = np.diff(literals[offsets]) == 0, rows.lengths == 0
+        rows = kept.sentences
+        only_digits = ~_has_any(kept, [not word.isdigit() for word in kept.vocab.words])
+        is_empty = rows.lengths == 0
         ids, source, target = SequenceSet.from_rows(rows)[1], phrases, np.arange(len(sources), len(rows))
-        keeping = np.bincount(phrases, counts * (ids[source] == ids[target]))[phrases]
+        same = ids[source] == ids[target]
+        keeping = np.bincount(phrases, counts * same)[phrases]
         is_usual = (np.diff(phrases, prepend=-1) != 0) & (counts >= _ATTESTED * np.maximum(keeping, 1))
         is_alone = sources.sentences.lengths[phrases] == 1
         spelt_out = only_digits[source] & is_empty[target] & is_usual & ~is_alone
@@ -60,8 +66,7 @@ class Protection:
         grows_letters = (
             is_alone & ~_mixes_digits_and_letters(sources)[phrases] & _mixes_digits_and_letters(targets)
         )
-        same = (ids[source] == ids[target]) & ~grows_letters
-        return same | (is_empty[source] & only_digits[target]) | spelt_out
+        return (same & ~grows_letters) | (is_empty[source] & only_digits[target]) | spelt_out
 
     @staticmethod
     def walls(sources: Text) -> np.ndarray:
