@@ -3,11 +3,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from smtflow.sentalign.gale_church import align_sentences, align_with_model, estimate_length_model
+from smtflow.sentalign.alignment import align_sentences, align_with_model, fit_model
+from smtflow.sentalign.gale_church import fit_length_model
 from smtflow.sentalign.lengths import LengthModel
 from smtflow.settings.sentalign import SentenceAlignSettings
 
-SETTINGS = SentenceAlignSettings()
+SETTINGS = SentenceAlignSettings(method="gale-church")
+METHODS = st.sampled_from([SETTINGS, SentenceAlignSettings()])
 SIDE = st.lists(st.sampled_from([0, 0, 1, 20, 45, 130, 9000]), max_size=12)
 
 
@@ -28,9 +30,9 @@ def align(source, target, settings=SETTINGS):
     ]
 
 
-@given(SIDE, SIDE)
-def test_every_line_is_in_one_bead(source, target):
-    (beads,) = align_sentences([(lines(source), lines(target))], SETTINGS)
+@given(SIDE, SIDE, METHODS)
+def test_every_line_is_in_one_bead(source, target, settings):
+    (beads,) = align_sentences([(lines(source), lines(target))], settings)
     assert [line for bead in beads for line in bead.source] == list(range(len(source)))
     assert [line for bead in beads for line in bead.target] == list(range(len(target)))
     for bead in beads:
@@ -40,23 +42,25 @@ def test_every_line_is_in_one_bead(source, target):
         assert not any(lengths) or (lengths[0] and lengths[-1])
 
 
-@given(SIDE)
-def test_a_text_matches_itself(lengths):
-    assert align(lines(lengths), lines(lengths)) == [([line], [line]) for line in range(len(lengths))]
+@given(SIDE, METHODS)
+def test_a_text_matches_itself(lengths, settings):
+    assert align(lines(lengths), lines(lengths), settings) == [
+        ([line], [line]) for line in range(len(lengths))
+    ]
 
 
 @pytest.mark.parametrize("ratio", [0.3, 1, 3.5])
 def test_the_ratio_is_estimated(ratio):
     document = parallel(400, ratio)
-    assert estimate_length_model([document], SETTINGS).ratio == pytest.approx(ratio, rel=0.02)
+    assert fit_length_model([document], SETTINGS).ratio == pytest.approx(ratio, rel=0.02)
     assert align(*document) == [([line], [line]) for line in range(400)]
 
 
 def test_settings_fix_the_model():
     documents = [parallel(50)]
-    assert estimate_length_model(documents, SentenceAlignSettings(ratio=2, variance=3)) == LengthModel(2, 3)
-    assert estimate_length_model(documents, SentenceAlignSettings(ratio=1.1)).ratio == 1.1
-    assert estimate_length_model(documents, SentenceAlignSettings(variance=3)).variance == 3
+    assert fit_length_model(documents, SentenceAlignSettings(ratio=2, variance=3)) == LengthModel(2, 3)
+    assert fit_length_model(documents, SentenceAlignSettings(ratio=1.1)).ratio == 1.1
+    assert fit_length_model(documents, SentenceAlignSettings(variance=3)).variance == 3
 
 
 @pytest.mark.parametrize("start", [0, 700, 1600])
@@ -74,9 +78,10 @@ def test_an_empty_document_leaves_omissions():
     assert [each.lines() for each in beads] == [["[0]:[]:1.00", "[1]:[]:1.00"], []]
 
 
-def test_paragraphs_decide_what_lengths_cannot():
+@pytest.mark.parametrize("method", ["gale-church", "lexical"])
+def test_paragraphs_decide_what_lengths_cannot(method):
     source, target = lines([50, 12, 0, 50]), lines([52, 0, 62])
-    settings = SentenceAlignSettings(ratio=1, variance=6.8)
+    settings = SentenceAlignSettings(method=method, ratio=1, variance=6.8)
     assert align(source, target, settings) == [([0, 1], [0]), ([2], [1]), ([3], [2])]
     assert align(source, target, settings.model_copy(update={"paragraphs": False}))[0] == ([0], [0])
 
@@ -87,7 +92,7 @@ def test_blank_lines_on_one_side_are_no_anchors():
 
 def test_shards_and_threads_change_nothing():
     documents = [parallel(60, 1.2, seed) for seed in range(6)]
-    model = estimate_length_model(documents, SETTINGS, threads=1)
+    model = fit_model(documents, SETTINGS, threads=1)
     alone = [align_with_model([document], model, SETTINGS, 1)[0] for document in documents]
     for one, other in zip(alone, align_sentences(documents, SETTINGS, threads=3), strict=True):
         assert np.array_equal(one.cuts, other.cuts)

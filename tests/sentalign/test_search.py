@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from scipy.special import log_ndtr
 
 from smtflow.core.ragged import offsets_of
-from smtflow.sentalign.band import diagonal
+from smtflow.sentalign.band import guide_along
 from smtflow.sentalign.lengths import SHAPES, LengthModel, Lengths, tail_cost
 from smtflow.sentalign.search import best_path, confidences
 
@@ -47,7 +47,7 @@ def beads_of(path):
 @given(SIDE, SIDE)
 def test_search_and_posteriors_equal_brute_force(source, target):
     costs = MODEL.bead_costs(Lengths(offsets_of(source), offsets_of(target)), SHAPES)
-    path, cost = best_path(diagonal(len(source), len(target)), SHAPES, costs)
+    path, cost = best_path(guide_along(np.array([(0, 0), (len(source), len(target))])), SHAPES, costs)
     paths = dict(all_paths(source, target))
     assert cost == pytest.approx(min(paths.values()), abs=1e-3)
     assert cost == pytest.approx(paths[tuple(map(tuple, path.tolist()))], abs=1e-3)
@@ -57,7 +57,7 @@ def test_search_and_posteriors_equal_brute_force(source, target):
         for bead in beads_of(other):  # empty ranges are equal, so an omission counts wherever it stands
             posteriors[bead] += math.exp(-cost) / total
     expected = [posteriors[bead] for bead in beads_of(path.tolist())]
-    assert confidences(path, SHAPES, costs) == pytest.approx(expected, abs=1e-3)
+    assert confidences(path, SHAPES, costs, radius=4) == pytest.approx(expected, abs=1e-3)
 
 
 def test_the_tail_never_underflows():

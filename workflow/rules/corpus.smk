@@ -2,7 +2,7 @@
 
 
 rule align_sentences:
-    """Gale-Church alignment of the documents."""
+    """Align the sentences of the documents."""
     input:
         parents("align_sentences"),
     output:

@@ -8,7 +8,7 @@ from cyclopts import Parameter
 from smtflow.cli.entries import DEFAULT_ENCODING, two_files
 from smtflow.cli.options import FLATTEN, STANDARD_STREAM, Output, Threads
 from smtflow.core.errors import InputError
-from smtflow.settings.sentalign import SentenceAlignSettings
+from smtflow.settings.sentalign import SentenceAlignOptions
 
 _UNDETERMINED = "und"
 
@@ -23,7 +23,7 @@ def command(
     source_language: Annotated[str, Parameter(name="--source")] = _UNDETERMINED,
     target_language: Annotated[str, Parameter(name="--target")] = _UNDETERMINED,
     encoding: str = DEFAULT_ENCODING,
-    settings: Annotated[SentenceAlignSettings, FLATTEN] = SentenceAlignSettings(),
+    settings: Annotated[SentenceAlignOptions, FLATTEN] = SentenceAlignOptions(),
     threads: Threads = None,
 ) -> None:
     """Align the sentences of parallel documents, and write source<TAB>target pairs.
@@ -47,17 +47,22 @@ def command(
     """
     from smtflow.core.lines import write_lines
     from smtflow.corpus.reading import read_documents
+    from smtflow.sentalign.alignment import align_sentences
     from smtflow.sentalign.documents import align_documents
-    from smtflow.sentalign.gale_church import align_sentences
+    from smtflow.sentalign.known_words import load_known_words
 
     if source.is_dir() and (output == STANDARD_STREAM or output.is_file()):
         raise InputError("folders of documents give a folder of results. Name one with -o.")
     documents = read_documents(two_files(source, target, encoding, "document"))
     sides = [(document.source, document.target) for document in documents]
+    known = load_known_words(settings.aligner, settings.word_list)
     if presplit:
-        suffix, results = "beads", (beads.lines() for beads in align_sentences(sides, settings, threads))
+        suffix, results = (
+            "beads",
+            (beads.lines() for beads in align_sentences(sides, settings, threads, known)),
+        )
     else:
-        aligned = align_documents(sides, source_language, target_language, settings, threads)
+        aligned = align_documents(sides, source_language, target_language, settings, threads, known)
         suffix, results = (
             "tsv",
             ([f"{pair.source}\t{pair.target}" for pair in each.pairs] for each in aligned),

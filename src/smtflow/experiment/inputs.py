@@ -18,6 +18,7 @@ from smtflow.corpus.formats.limits import check_expansion
 from smtflow.experiment.job import Input, digest, file_digest
 from smtflow.experiment.store import read_json, write_json
 from smtflow.settings.corpus import CorpusEntry
+from smtflow.settings.sentalign import SentenceAlignOptions
 
 # A file this fresh could change again within one tick of a coarse file system's clock.
 _SETTLED_SECONDS = 2
@@ -125,6 +126,20 @@ class Inputs:
         return Input(
             entry.model_dump(mode="json"), languages, files, content, *self._known.get(check, (0, 0))
         )
+
+    def describe_known_words(self, options: SentenceAlignOptions) -> Input:
+        """The sentence aligner's saved word aligner or word list."""
+        entry = options.model_dump(mode="json", include={"aligner", "word_list"}, exclude_none=True)
+        ((kind, place),) = entry.items()
+        paths = sorted(Path(place).glob("*.*")) if options.aligner else [Path(place)]
+        files = {str(path): self._hash(path) for path in paths}
+        content = {"kind": kind, "files": [["", sha] for sha in files.values()]}
+        if (check := digest([content, source_digest(__name__)])) not in self._known:
+            from smtflow.sentalign.known_words import load_known_words
+
+            load_known_words(**entry)
+            self._known[check] = []
+        return Input(entry, [], files, content, 0, 0)
 
     def describe(
         self, entry: CorpusEntry, languages: list[str], *, is_training: bool, source_only: bool = False

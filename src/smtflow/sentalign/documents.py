@@ -4,10 +4,11 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from smtflow.sentalign.alignment import SentenceModel, align_with_model, fit_model
 from smtflow.sentalign.beads import Beads
-from smtflow.sentalign.gale_church import Document, align_with_model, estimate_length_model
-from smtflow.sentalign.lengths import LengthModel
+from smtflow.sentalign.paragraphs import Document
 from smtflow.sentalign.splitting import Sentences, join_text, split_sentences
+from smtflow.sentalign.word_pairs import WordPairs
 from smtflow.settings.sentalign import SentenceAlignSettings
 
 
@@ -38,19 +39,14 @@ class AlignedDocument:
         return pairs
 
 
-def fit_length_model(
-    documents: Iterable[Document],
-    source_language: str,
-    target_language: str,
-    settings: SentenceAlignSettings,
-    threads: int | None = None,
-) -> LengthModel:
-    """The model that `align_documents` would estimate from these documents."""
-    split = [
+def split_documents(
+    documents: Iterable[Document], source_language: str, target_language: str
+) -> list[Document]:
+    """The sentences that `align_documents` aligns, for `fit_model`."""
+    return [
         (split_sentences(source, source_language).texts, split_sentences(target, target_language).texts)
         for source, target in documents
     ]
-    return estimate_length_model(split, settings, threads)
 
 
 def align_documents(
@@ -59,11 +55,14 @@ def align_documents(
     target_language: str,
     settings: SentenceAlignSettings,
     threads: int | None = None,
-    model: LengthModel | None = None,
+    known: WordPairs | SentenceModel | None = None,
 ) -> list[AlignedDocument]:
-    """Align (source, target) documents, each given as its raw lines. Their own model is the default."""
+    """Align (source, target) documents, each given as its raw lines.
+
+    A model is fitted to them, with the help of any `known` word pairs, unless `known` is a whole model.
+    """
     sources = [split_sentences(source, source_language) for source, _ in documents]
     targets = [split_sentences(target, target_language) for _, target in documents]
     split = [(source.texts, target.texts) for source, target in zip(sources, targets, strict=True)]
-    model = model or estimate_length_model(split, settings, threads)
+    model = known if isinstance(known, SentenceModel) else fit_model(split, settings, threads, known)
     return list(map(AlignedDocument, sources, targets, align_with_model(split, model, settings, threads)))

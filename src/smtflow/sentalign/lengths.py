@@ -16,7 +16,9 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from smtflow.core.jit import inner, lean_kernel
+from smtflow.core.ragged import offsets_of
 from smtflow.sentalign.band import Band
+from smtflow.sentalign.paragraphs import Document
 from smtflow.sentalign.search import BeadCosts, Shapes
 
 # Priors after a bead with two sides, and after an omission, which is likely to go on. The first are
@@ -34,6 +36,7 @@ SHAPES = Shapes(np.array(list(_PRIORS)), -np.log(list(_PRIORS.values())))
 _STRAY_BREAK_COST = 2.0
 _PUBLISHED_VARIANCE = 6.8
 _PRIOR_BEADS = 10
+_SAME_RATIO = 0.03
 # Real lengths have heavier tails than a normal, and a search keeps the beads that fit best. Unwidened,
 # the variance shrinks at each round until good pairs are torn apart.
 _WIDENING = 2
@@ -50,6 +53,17 @@ class Lengths(NamedTuple):
     target: np.ndarray
 
 
+def lengths_of(document: Document) -> Lengths:
+    return Lengths(*(offsets_of(list(map(len, side))) for side in document))
+
+
+def first_ratios(sample: Sequence[Lengths]) -> list[float]:
+    """Omissions skew the ratio of total lengths, and splits that of mean lengths, so both are tried."""
+    source, target = (np.concatenate(list(map(np.diff, side))) for side in zip(*sample, strict=True))
+    of_totals, of_means = target.sum() / source.sum(), target[target > 0].mean() / source[source > 0].mean()
+    return [of_totals] if abs(of_means / of_totals - 1) < _SAME_RATIO else [of_totals, of_means]
+
+
 @inner
 def tail_cost(delta: float) -> float:
     """-log P(|N(0, 1)| > delta): from a table, then from the asymptote, where the probability underflows."""
@@ -60,7 +74,7 @@ def tail_cost(delta: float) -> float:
 
 
 @inner
-def _span_length(offsets: np.ndarray, end: int, size: int) -> int:
+def span_length(offsets: np.ndarray, end: int, size: int) -> int:
     """The characters of the `size` sentences before `end`, or -1 if those cannot be one side of a bead."""
     if size > end:
         return -1
@@ -73,6 +87,18 @@ def _span_length(offsets: np.ndarray, end: int, size: int) -> int:
 @inner
 def _inside_paragraph(offsets: np.ndarray, place: int) -> bool:
     return 0 < place < len(offsets) - 1 and offsets[place - 1] < offsets[place] < offsets[place + 1]
+
+
+@inner
+def unpaired_cost(
+    lengths: Lengths, cell: tuple[int, int], size: tuple[int, int], spans: tuple[int, int]
+) -> float:
+    """The cost of a bead that lacks text on a side, given the `span_length` of each side."""
+    if size[0] == 0:
+        return _STRAY_BREAK_COST * (spans[1] == 0 and _inside_paragraph(lengths.source, cell[0]))
+    if size[1] == 0:
+        return _STRAY_BREAK_COST * (spans[0] == 0 and _inside_paragraph(lengths.target, cell[1]))
+    return 0.0 if spans[0] == 0 and spans[1] == 0 else math.inf
 
 
 @lean_kernel
@@ -89,20 +115,17 @@ def _fill_costs(
     for row in range(rows[0], rows[1]):
         first = band.offsets[row] - band.offsets[rows[0]] - band.starts[row]
         for shape in range(len(sizes)):
-            source = _span_length(lengths.source, row, sizes[shape, 0])
+            source = span_length(lengths.source, row, sizes[shape, 0])
             for column in range(band.starts[row], band.ends[row]):
-                target = _span_length(lengths.target, column, sizes[shape, 1])
+                target = span_length(lengths.target, column, sizes[shape, 1])
                 if source > 0 and target > 0:
                     deviation = math.sqrt(source_weight * source + target_weight * target)
                     costs[first + column, shape] = tail_cost(abs(target - ratio * source) / deviation)
-                elif sizes[shape, 0] == 0:
-                    stray = target == 0 and _inside_paragraph(lengths.source, row)
-                    costs[first + column, shape] = stray * _STRAY_BREAK_COST
-                elif sizes[shape, 1] == 0:
-                    stray = source == 0 and _inside_paragraph(lengths.target, column)
-                    costs[first + column, shape] = stray * _STRAY_BREAK_COST
-                elif source != 0 or target != 0:
-                    costs[first + column, shape] = math.inf
+                else:
+                    size = sizes[shape, 0], sizes[shape, 1]
+                    costs[first + column, shape] = unpaired_cost(
+                        lengths, (row, column), size, (source, target)
+                    )
 
 
 @dataclass(frozen=True)

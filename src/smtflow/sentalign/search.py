@@ -15,10 +15,11 @@ import numpy as np
 from smtflow.core.jit import inner, lean_kernel
 from smtflow.core.parallel import with_progress
 from smtflow.core.ragged import span_positions
-from smtflow.sentalign.band import OUTSIDE, Band, band_around, cell_number, holds
+from smtflow.sentalign.band import OUTSIDE, Band, Guide, band_around, cell_number, rows_outside
 
-_FIRST_RADIUS, _MAX_RADIUS, _POSTERIOR_RADIUS = 16, 256, 5
-_MAX_PASSES = 16
+MAX_PASSES = 16
+_MAX_RADIUS = 256
+_REACH = 8
 _BLOCK_CELLS = 1 << 17
 _NEGLIGIBLE = 20.0
 
@@ -88,15 +89,22 @@ def _best_in_band(band: Band, shapes: Shapes, bead_costs: BeadCosts) -> tuple[np
     return path[_trace_back(band, shapes.sizes, steps, int(final.argmin()), path) :], float(final.min())
 
 
-def best_path(guide: np.ndarray, shapes: Shapes, bead_costs: BeadCosts) -> tuple[np.ndarray, float]:
-    """The cheapest path near `guide`, and its cost. The band follows and widens while the path strays."""
-    radius = _FIRST_RADIUS
-    for _ in range(_MAX_PASSES):
-        path, cost = _best_in_band(band_around(guide, radius), shapes, bead_costs)
+def best_path(
+    guide: Guide, shapes: Shapes, bead_costs: BeadCosts, max_passes: int = MAX_PASSES
+) -> tuple[np.ndarray, float]:
+    """The cheapest path near `guide`, and its cost. The band follows and widens where the path strays."""
+    centre, radii = guide
+    widest, rows = radii, np.arange(len(radii))
+    for _ in range(max_passes):
+        path, cost = _best_in_band(band_around(centre, radii), shapes, bead_costs)
         # A path that wants to leave the band turns back well before the edge.
-        if holds(band_around(guide, radius // 2), path):
+        strays = rows_outside(band_around(centre, radii // 2), path)
+        if not len(strays):
             break
-        guide, radius = path, min(2 * radius, _MAX_RADIUS)
+        reach = _REACH * widest
+        near = np.searchsorted(strays, rows - reach) < np.searchsorted(strays, rows + reach)
+        widest = np.where(near, np.minimum(2 * widest, _MAX_RADIUS), widest)
+        centre, radii = path, np.where(near, widest, 0)
     return path, cost
 
 
@@ -143,10 +151,18 @@ def _backward(band: Band, shapes: Shapes, costs: np.ndarray, forward: np.ndarray
                 costs[cell, shape] = posterior
 
 
-def confidences(path: np.ndarray, shapes: Shapes, bead_costs: BeadCosts) -> np.ndarray:
+def shapes_of(path: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    return (np.diff(path, axis=0)[:, None] == sizes).all(axis=2).argmax(axis=1)
+
+
+def confidences(
+    path: np.ndarray, shapes: Shapes, bead_costs: BeadCosts, temperature: float = 1, radius: int = 2
+) -> np.ndarray:
     """The posterior of each bead among nearby paths. For an omission: that its sentence is omitted at all."""
-    band = band_around(path, _POSTERIOR_RADIUS)
+    band = band_around(path, radius)
     costs = bead_costs(band, 0, len(band.starts))
+    costs /= temperature
+    shapes = Shapes(shapes.sizes, shapes.prior_costs / temperature)
     forward, shares = np.full((len(costs), 2), np.inf), np.zeros((len(costs), 2))
     forward[0, 0] = 0
     _forward(band, shapes, costs, forward)
@@ -155,7 +171,7 @@ def confidences(path: np.ndarray, shapes: Shapes, bead_costs: BeadCosts) -> np.n
     posteriors = costs
 
     rows, columns = path[1:].T
-    used = (np.diff(path, axis=0)[:, None] == shapes.sizes).all(axis=2).argmax(axis=1)
+    used = shapes_of(path, shapes.sizes)
     result = posteriors[band.offsets[rows] + columns - band.starts[rows], used].astype(np.float64)
     for shape, size in enumerate(shapes.sizes.tolist()):
         if size == [1, 0]:

@@ -4,6 +4,7 @@ import shutil
 
 from smtflow.core.lines import open_output
 from smtflow.steps.context import Context
+from smtflow.steps.documents import entry_names
 
 
 def _join_shards(context: Context, file_name: str) -> None:
@@ -15,7 +16,7 @@ def _join_shards(context: Context, file_name: str) -> None:
 
 def run(context: Context) -> None:
     if context.parts():
-        for name in context.job.inputs:
+        for name in entry_names(context):
             _join_shards(context, f"{name}.pairs.tsv")
             _join_shards(context, f"{name}.beads.tsv")
     elif context.job.inputs:

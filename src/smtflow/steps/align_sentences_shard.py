@@ -5,11 +5,12 @@ import logging
 from smtflow.core.lines import write_lines
 from smtflow.core.model_files import load_model
 from smtflow.corpus.pairs import Pairs
+from smtflow.sentalign.alignment import SentenceModel
 from smtflow.sentalign.documents import align_documents
-from smtflow.sentalign.lengths import LengthModel
 from smtflow.settings.sentalign import SentenceAlignSettings
 from smtflow.steps.context import Context
 from smtflow.steps.documents import DocumentFiles, own_documents
+from smtflow.steps.fit_length_model import known_words
 
 _log = logging.getLogger(__name__)
 
@@ -17,9 +18,11 @@ _log = logging.getLogger(__name__)
 def _align_entry(context: Context, name: str, documents: list[DocumentFiles]) -> None:
     source, target = context.job.inputs[name].languages
     settings = SentenceAlignSettings(**context.settings["sentalign"])
-    model = load_model(LengthModel, context.part("model") / name) if context.job.share else None
+    known = (
+        load_model(SentenceModel, context.part("model") / name) if context.job.share else known_words(context)
+    )
     sides = [document.read() for document in documents]
-    aligned = align_documents(sides, source, target, settings, context.threads, model)
+    aligned = align_documents(sides, source, target, settings, context.threads, known)
     parts, beads = [], ["document\tbead"] if context.shard[0] == 0 else []
     for document, result in zip(documents, aligned, strict=True):
         found, origin = result.pairs, document.origin

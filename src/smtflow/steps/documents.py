@@ -21,9 +21,13 @@ class DocumentFiles(NamedTuple):
         return read_lines(self.source, self.encoding), read_lines(self.target, self.encoding)
 
 
+def entry_names(context: Context) -> list[str]:
+    return [name for name in context.job.inputs if name.startswith("corpus.")]
+
+
 def _all_documents(context: Context) -> Iterator[DocumentFiles]:
-    for name, text in context.job.inputs.items():
-        entry = CorpusEntry(**text.entry)
+    for name in entry_names(context):
+        entry = CorpusEntry(**context.job.inputs[name].entry)
         assert entry.source
         files = document_files(entry.source, entry.target[0])
         for document, source, target in files:
@@ -36,4 +40,4 @@ def own_documents(context: Context) -> dict[str, list[DocumentFiles]]:
     """The job's share of all the documents, by entry."""
     documents = list(_all_documents(context))
     own = documents[slice(*context.bounds(len(documents)))]
-    return {name: [document for document in own if document.entry == name] for name in context.job.inputs}
+    return {name: [document for document in own if document.entry == name] for name in entry_names(context)}
