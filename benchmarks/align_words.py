@@ -1,31 +1,26 @@
-"""Word alignment in both directions: the whole command's cost and its AER, beside fast_align's."""
+"""Word alignment: the whole command's cost and its AER, beside eflomal's and fast_align's."""
 
+import shutil
 import tempfile
-from collections.abc import Iterator
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 
+from gold_corpora import gold_corpora
 from measure import SMTFLOW, Cost, measure, parser
 
 from smtflow.align.error_rate import GoldLinks, alignment_error_rate
 from smtflow.align.symmetrize import symmetrize
-from smtflow.core.lines import iter_lines, read_lines, write_lines
+from smtflow.core.lines import iter_lines, write_lines
 from smtflow.core.links import Links
 from smtflow.settings.align import SymmetrizeSettings
 
 METHODS = ("grow-diag-final-and", "intersection")
 
 
-def corpora(data: Path) -> Iterator[tuple[str, Path, str, tuple[str, ...]]]:
-    """A name, a folder, the language beside English, and the files to join, those with gold links first."""
-    yield "Hansards", data / "hansards", "fr", ("test.{}", "trial.{}", "train.{}.xz")
-    for language in ("es", "hu", "ru"):
-        yield f"XL-WA {language}", data / "xlwa" / language, language, ("test.{}", "dev.{}", "train.{}")
-
-
-def run_smtflow(work: Path) -> Cost:
-    outputs = ("-o", work / "links", "--forward", work / "forward", "--reverse", work / "reverse")
-    return measure([*SMTFLOW, "align-words", work / "source", work / "target", *outputs])
+def run_smtflow(work: Path, *options: object) -> Cost:
+    return measure(
+        [*SMTFLOW, "align-words", work / "source", work / "target", "-o", work / "links", *options]
+    )
 
 
 def run_fast_align(work: Path, program: Path) -> Cost:
@@ -41,32 +36,49 @@ def run_fast_align(work: Path, program: Path) -> Cost:
     )
 
 
-def error_rates(work: Path, gold: GoldLinks) -> str:
-    forward, reverse = (
-        Links.from_lines(islice(iter_lines(work / name), len(gold.sure))) for name in ("forward", "reverse")
-    )
-    merged = {method: symmetrize(forward, reverse, SymmetrizeSettings(method=method)) for method in METHODS}
+def run_eflomal(work: Path, program: Path, prefix: int) -> Cost:
+    """It folds case itself."""
+    texts = ("-s", work / "source", "-t", work / "target", "-f", work / "forward", "-r", work / "reverse")
+    return measure([program, "--overwrite", *texts, "--source-prefix", prefix, "--target-prefix", prefix])
+
+
+def scored_part(path: Path, gold: GoldLinks) -> Links:
+    return Links.from_lines(islice(iter_lines(path), len(gold.sure)))
+
+
+def peer_error_rates(work: Path, gold: GoldLinks) -> str:
+    directions = [scored_part(work / name, gold) for name in ("forward", "reverse")]
+    merged = {method: symmetrize(*directions, SymmetrizeSettings(method=method)) for method in METHODS}
     return ", ".join(f"{method} {alignment_error_rate(links, gold):.1f}" for method, links in merged.items())
 
 
 def main() -> None:
     options = parser(__doc__)
-    options.add_argument("--pairs", type=int, default=100_000, help="the most pairs to take from a corpus")
+    options.add_argument("--pairs", type=int, nargs="*", default=[100_000], help="sizes of Hansards to take")
     arguments = options.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         work = Path(scratch)
         for side in ("source", "target"):
             write_lines(work / side, ["compile the kernels"])
-        run_smtflow(work)
-        for name, folder, language, parts in corpora(arguments.data):
-            for side, code in (("source", "en"), ("target", language)):
-                lines = chain.from_iterable(iter_lines(folder / part.format(code)) for part in parts)
-                write_lines(work / side, islice(lines, arguments.pairs))
-            gold = GoldLinks.from_lines(read_lines(folder / f"test.en-{language}.gold"))
-            print(f"{name}, smtflow: {run_smtflow(work)}; AER {error_rates(work, gold)}", flush=True)
-            if arguments.peers:
-                cost = run_fast_align(work, arguments.peers / "fast_align")
-                print(f"{name}, fast_align: {cost}; AER {error_rates(work, gold)}", flush=True)
+        run_smtflow(work, "--method", METHODS[0])
+        for corpus in gold_corpora(arguments.data, arguments.pairs, is_dev=False):
+            write_lines(work / "source", corpus.lines("en"))
+            write_lines(work / "target", corpus.lines(corpus.language))
+            gold = corpus.gold()
+            for name, choices in (
+                ("defaults", ("--save", work / "aligner")),
+                ("the saved aligner", ("--aligner", work / "aligner")),
+                ("Models 1 and 2", ("--models", "ibm1,ibm2")),
+            ):
+                cost = run_smtflow(work, *choices)
+                rate = alignment_error_rate(scored_part(work / "links", gold), gold)
+                print(f"{corpus.name}, smtflow, {name}: {cost}; AER {rate:.1f}", flush=True)
+            if program := arguments.peers and shutil.which("eflomal-align", path=arguments.peers):
+                cost = run_eflomal(work, Path(program), prefix=4 if "XL-WA" in corpus.name else 0)
+                print(f"{corpus.name}, eflomal: {cost}; AER {peer_error_rates(work, gold)}", flush=True)
+            if program := arguments.peers and shutil.which("fast_align", path=arguments.peers):
+                cost = run_fast_align(work, Path(program))
+                print(f"{corpus.name}, fast_align: {cost}; AER {peer_error_rates(work, gold)}", flush=True)
 
 
 if __name__ == "__main__":

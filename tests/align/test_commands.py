@@ -1,6 +1,7 @@
 import pytest
 
 from smtflow.align.files import read_bitext, read_directions
+from smtflow.align.scored_links import ScoredLinks
 from smtflow.core.errors import InputError
 from smtflow.core.lines import read_lines, write_lines
 from smtflow.core.links import Links
@@ -41,3 +42,30 @@ def test_a_bad_line_is_named(tmp_path, read, line, message):
     write_lines(tmp_path / "bad", ["0-0", line])
     with pytest.raises(InputError, match=f"bad, line 2: {message}"):
         read(tmp_path / "good", tmp_path / "bad")
+
+
+def test_a_saved_aligner_aligns_new_pairs(smtflow, cipher, tmp_path):
+    write_lines(tmp_path / "source", cipher[0])
+    write_lines(tmp_path / "target", cipher[1])
+    trained = smtflow(
+        "align-words", "source", "target", "--save", "aligner", "--probabilities", "p", cwd=tmp_path
+    )
+    assert smtflow("symmetrize", "p", "--method", "posterior", cwd=tmp_path).stdout == trained.stdout
+    write_lines(tmp_path / "new.s", ["s4 s9 s2", "s1 s2"])
+    write_lines(tmp_path / "new.t", ["t9 t4 t2", "t7 t8"])
+    new = ("align-words", "new.s", "new.t", "--aligner", "aligner")
+    assert smtflow(*new, "--scores", "scores", cwd=tmp_path).stdout.splitlines()[0] == "0-1 1-0 2-2"
+    good, bad = map(float, read_lines(tmp_path / "scores"))
+    assert good > 1 > 0 > bad
+    assert (
+        "Leave out --hmm-iterations"
+        in smtflow(*new, "--hmm-iterations", "2", cwd=tmp_path, fails=True).stderr
+    )
+
+
+def test_scored_links_as_text():
+    scored = ScoredLinks.from_lines(["0-0:0.98 1-2:.45 3-3:0.449", "", "7-1:1 8-1:0.1"])
+    assert scored.lines() == ["0-0:0.98 1-2:0.45 3-3:0.45", "", "7-1:1.00 8-1:0.10"]
+    assert scored.above(0.5).lines() == ["0-0", "", "7-1"]
+    with pytest.raises(InputError, match="line 2: '1-1' is not a link with a probability"):
+        ScoredLinks.from_lines(["0-0:1", "1-1"])

@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from smtflow.align.lexicon import FLOOR, SMALLEST_KEPT, Lexicon, model1_scores
+from smtflow.align.lexicon import FLOOR, Lexicon, model1_scores
+from smtflow.align.maximisation import SMALLEST_KEPT
 from smtflow.align.training import align_words
 from smtflow.core.errors import InputError
 from smtflow.core.model_files import load_model, save_model
@@ -25,7 +26,10 @@ def table_of(direction, givens, words):
 
 @pytest.fixture(scope="module")
 def trained(bitext, tmp_path_factory):
-    aligner, folder = align_words(bitext, AlignSettings()).aligner, tmp_path_factory.mktemp("lexicon")
+    aligner, folder = (
+        align_words(bitext, AlignSettings(models="ibm1,ibm2")).aligner,
+        tmp_path_factory.mktemp("lexicon"),
+    )
     save_model(Lexicon.from_aligner(aligner), folder)
     sources, targets = aligner.source_vocab.words, aligner.target_vocab.words
     forward, reverse = (
@@ -59,7 +63,9 @@ def test_scores_equal_the_formula(trained, lists, repeats):
 
 
 def test_an_empty_lexicon_gives_the_floor():
-    lexicon = Lexicon.from_aligner(align_words(Bitext.from_lines([], []), AlignSettings()).aligner)
+    lexicon = Lexicon.from_aligner(
+        align_words(Bitext.from_lines([], []), AlignSettings(models="ibm1,ibm2")).aligner
+    )
     scores = model1_scores(lexicon, Text.from_lines(["a"]), Text.from_lines(["b c"]), np.array([0, 1]))
     assert scores[0] == pytest.approx([2 * math.log(FLOOR), math.log(FLOOR)])
 

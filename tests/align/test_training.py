@@ -10,18 +10,21 @@ from pydantic import ValidationError
 from scipy.special import digamma
 
 from smtflow.align.aligner import Aligner
+from smtflow.align.alignment import align_pairs
+from smtflow.align.concentration import fit_concentration
 from smtflow.align.cooccurrence import cooccurring_words
 from smtflow.align.expectation import POSITION_SMOOTHING
 from smtflow.align.indexed_corpus import IndexedCorpus
 from smtflow.align.schedule import schedule
 from smtflow.align.symmetrize import symmetrize
-from smtflow.align.training import align_words, best_links, expect, initial_aligner, maximise
+from smtflow.align.training import align_words, expect, initial_aligner, maximise
 from smtflow.align.word_forms import word_forms
 from smtflow.core.model_files import load_model, save_model
 from smtflow.core.text import Bitext
 from smtflow.settings.align import AlignSettings, SymmetrizeSettings
 
 ALL_MODELS = AlignSettings(models="ibm1,ibm2,ibm2-table", ibm2_iterations=2)
+WITH_HMM = AlignSettings(models="ibm1,ibm2,ibm2-table,hmm", hmm_iterations=2)
 LINES = st.lists(st.sampled_from("abcdef"), max_size=5).map(" ".join)
 
 
@@ -57,7 +60,7 @@ class SlowModel:
                 gap += posterior[1:] @ (diagonal @ distance - distance)
                 variance += posterior[1:].sum() * (diagonal @ (distance - diagonal @ distance) ** 2)
         if model != "ibm1":
-            self.tension = np.clip(self.tension + gap / variance, 0, self.settings.max_tension)
+            self.tension = np.clip(self.tension + gap / variance, 0, self.settings.tension_bound)
         if model == "ibm2-table":
             self.table = table
         return likelihood
@@ -81,7 +84,9 @@ class SlowModel:
     "settings",
     [
         AlignSettings(models="ibm1", concentration=0, share_counts=False),
-        AlignSettings(ibm2_iterations=2, max_tension=30, concentration=0.01, share_counts=False),
+        AlignSettings(
+            models="ibm1,ibm2", ibm2_iterations=2, max_tension=30, concentration=0.01, share_counts=False
+        ),
         ALL_MODELS,
     ],
 )
@@ -100,9 +105,11 @@ def test_training_equals_the_formulas(cipher, settings):
         reverse.maximise()
 
     aligner = result.aligner
-    assert [row["log_likelihood"] for row in result.likelihoods] == pytest.approx(likelihoods, rel=1e-3)
+    assert [row["log_likelihood"] for row in result.aligner.likelihoods] == pytest.approx(
+        likelihoods, rel=1e-3
+    )
     tokens = sum(len(line.split()) for line in targets)
-    assert result.likelihoods[-2]["perplexity"] == pytest.approx(
+    assert result.aligner.likelihoods[-2]["perplexity"] == pytest.approx(
         math.exp(-likelihoods[-2] / tokens), rel=1e-3
     )
     assert aligner.forward.tension == pytest.approx(forward.tension, rel=1e-3)
@@ -115,8 +122,10 @@ def test_training_equals_the_formulas(cipher, settings):
 
 
 def test_plain_em_never_lowers_the_likelihood(bitext):
-    settings = AlignSettings(concentration=0, share_counts=False, max_tension=30, initial_tension=0)
-    rows = json.loads(json.dumps(align_words(bitext, settings).likelihoods))
+    settings = AlignSettings(
+        models="ibm1,ibm2", concentration=0, share_counts=False, max_tension=30, initial_tension=0
+    )
+    rows = json.loads(json.dumps(align_words(bitext, settings).aligner.likelihoods))
     values = [row["log_likelihood"] for row in rows if row["direction"] == "forward"]
     assert len(values) == 6
     assert values == sorted(values)
@@ -139,16 +148,16 @@ def test_stored_shards_and_threads_give_the_same_bytes(bitext, tmp_path, shards,
         save_model(model, tmp_path / type(model).__name__)
         return load_model(type(model), tmp_path / type(model).__name__)
 
-    corpus = stored(IndexedCorpus.build(bitext, ALL_MODELS))
-    aligner = stored(initial_aligner(corpus, ALL_MODELS, threads))
-    for _ in schedule(ALL_MODELS):
+    corpus = stored(IndexedCorpus.build(bitext, WITH_HMM))
+    aligner = stored(initial_aligner(corpus, WITH_HMM, threads))
+    for _ in schedule(WITH_HMM):
         counts = [stored(expect(aligner, corpus, shard, shards, threads)) for shard in range(shards)]
         aligner = stored(maximise(aligner, counts[::-1]))
-    whole = align_words(bitext, ALL_MODELS, threads=1)
+    whole = align_words(bitext, WITH_HMM, threads=1)
     save_model(whole.aligner, tmp_path / "whole")
     assert files_of(tmp_path / Aligner.__name__) == files_of(tmp_path / "whole")
-    forward, reverse = best_links(aligner, corpus, threads)
-    assert (forward.tolist(), reverse.tolist()) == (whole.forward.tolist(), whole.reverse.tolist())
+    again = align_pairs(aligner, bitext, threads)
+    assert (again.scored.lines(), again.forward.tolist()) == (whole.scored.lines(), whole.forward.tolist())
 
 
 def test_missing_or_stale_counts_are_refused(bitext):
@@ -166,37 +175,54 @@ def test_missing_or_stale_counts_are_refused(bitext):
         expect(aligner, IndexedCorpus.build(Bitext.from_lines(["a"], ["b"]), ALL_MODELS))
 
 
-@given(st.lists(st.tuples(LINES, LINES), max_size=6), st.sampled_from([0, 0.15]), st.sampled_from([0, 0.15]))
-def test_any_small_corpus_gives_sound_links(pairs, null, concentration):
+@given(
+    st.lists(st.tuples(LINES, LINES), max_size=6),
+    st.sampled_from([0, 0.15]),
+    st.sampled_from([0, 0.15, "fit"]),
+    st.sampled_from([ALL_MODELS, WITH_HMM]),
+)
+def test_any_small_corpus_gives_sound_links(pairs, null, concentration, models):
     bitext = Bitext.from_lines([e for e, _ in pairs], [f for _, f in pairs])
-    settings = ALL_MODELS.model_copy(update={"null_probability": null, "concentration": concentration})
+    settings = models.model_copy(update={"null_probability": null, "concentration": concentration})
     sources, _ = cooccurring_words(IndexedCorpus.build(bitext, settings))
     for word, row in zip(bitext.target.vocab.words, sources, strict=True):
         together = {given for e, f in pairs if word in f for given in e.split()}
         assert row.tolist() == sorted(map(bitext.source.vocab.words.index, together))
     result = align_words(bitext, settings, threads=1)
-    assert all(math.isfinite(row["perplexity"]) for row in result.likelihoods)
-    for (e, f), forward, reverse in zip(pairs, result.forward.tolist(), result.reverse.tolist(), strict=True):
-        assert all(i < len(e.split()) and j < len(f.split()) for i, j in forward + reverse)
+    assert all(math.isfinite(row["perplexity"]) for row in result.aligner.likelihoods)
+    assert np.isfinite(result.scores).all()
+    kinds = (result.forward, result.reverse, result.scored.links)
+    for (e, f), forward, reverse, scored in zip(pairs, *(links.tolist() for links in kinds), strict=True):
+        assert all(i < len(e.split()) and j < len(f.split()) for i, j in forward + reverse + scored)
         assert len({j for _, j in forward}) == len(forward)
         assert len({i for i, _ in reverse}) == len(reverse)
         if e and not null:
             assert len(forward) == len(f.split())
 
 
-def test_a_sentence_of_a_thousand_tokens(cipher):
+@pytest.mark.parametrize("settings", [ALL_MODELS, WITH_HMM])
+def test_a_sentence_of_a_thousand_tokens(cipher, settings):
     source, target = (" ".join(f"{side}{i % 30}" for i in range(1000)) for side in "st")
-    result = align_words(Bitext.from_lines([source, *cipher[0]], [target, *cipher[1]]), ALL_MODELS)
+    result = align_words(Bitext.from_lines([source, *cipher[0]], [target, *cipher[1]]), settings)
     assert result.reverse[0].tolist() == [[i, i] for i in range(1000)]
+
+
+@pytest.mark.parametrize("concentration", [0.01, 0.3])
+def test_the_concentration_that_drew_the_counts_is_found(concentration):
+    chance = np.random.default_rng(0)
+    counts = chance.multinomial(100, chance.dirichlet([concentration] * 50, 400))
+    given, words = np.nonzero(counts)
+    assert fit_concentration(counts[given, words], given, 50) == pytest.approx(concentration, rel=0.1)
 
 
 def test_word_forms():
     words = ["Häuser", "HÄUSERN", "1234567", "İz", "IRMAK", "ırmak", "a"]
     assert " ".join(word_forms(words, AlignSettings())) == "häuse häuse 1234567 iz irmak irmak a"
+    assert word_forms(["￭,", "￭"], AlignSettings()) == [",", "￭"]
     assert list(word_forms(words, AlignSettings(lowercase=False, stem_length=0))) == words
 
 
-@pytest.mark.parametrize("models", [[], "ibm3", 2, ["ibm1", None]])
+@pytest.mark.parametrize("models", [[], "ibm3", 2, ["ibm1", None], "hmm", "ibm1,hmm,ibm2"])
 def test_bad_models_are_refused(models):
     with pytest.raises(ValidationError):
         AlignSettings(models=models)

@@ -5,6 +5,7 @@ from typing import TypedDict
 
 import numpy as np
 
+from smtflow.align.hmm.model import Hmm
 from smtflow.align.schedule import Round, schedule
 from smtflow.core.ragged import Ragged
 from smtflow.core.vocab import Vocab
@@ -31,6 +32,8 @@ class Direction:
     """float32, beside `given.values`: t(word | given word)."""
     null_translation: np.ndarray
     """float32 [words]: t(word | null)."""
+    frequencies: np.ndarray
+    """float32 [words]: each word's share of the training text."""
     tension: float
     position_starts: np.ndarray
     """int64 [given length, length]: where a pair of lengths starts in `position_counts`, or `ABSENT`."""
@@ -46,6 +49,8 @@ class Aligner:
     forward: Direction
     """Generates the target from the source, so each target word has at most one link."""
     reverse: Direction
+    hmm: Hmm | None
+    """If the settings name it. Once it has started, the tables above keep only their likely pairs."""
     rounds_done: int
     likelihoods: list[Likelihood]
 

@@ -7,6 +7,7 @@ import numpy as np
 
 from smtflow.align.indexed_corpus import check_lengths
 from smtflow.align.link_keys import CHUNK_SENTENCES
+from smtflow.align.scored_links import ScoredLinks
 from smtflow.align.symmetrize import check_positions
 from smtflow.core.lines import common_length, iter_lines, write_lines
 from smtflow.core.links import Links
@@ -35,6 +36,12 @@ def read_directions(forward_path: str | Path, reverse_path: str | Path) -> tuple
     check_positions(forward, forward_path)
     check_positions(reverse, reverse_path)
     return forward.slice(0, rows), reverse.slice(0, rows)
+
+
+def read_scored_links(path: str | Path) -> ScoredLinks:
+    scored = ScoredLinks.from_lines(iter_lines(path), path)
+    check_positions(scored.links, path)
+    return scored
 
 
 def write_links(path: str | Path, links: Links) -> None:

@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
+from smtflow.align.hmm.words import Words
 from smtflow.align.prefetch import prefetch
 from smtflow.align.word_forms import word_forms
 from smtflow.core.errors import InputError
@@ -51,6 +52,8 @@ class IndexedSide:
     """For each word, the sentence of each occurrence. Pairs with an empty side are left out."""
     positions: np.ndarray
     """int16, beside `word_sentences.values`."""
+    words: Words | None
+    """The same text as the HMM sees it, if that is to be trained."""
 
     def given(self, other: "IndexedSide") -> Occurrences:
         index, own, given = self.word_sentences, self.text.sentences, other.text.sentences
@@ -78,15 +81,27 @@ def _invert(
                 positions[place] = token - offsets[sentence]
 
 
-def _index_side(text: Text, usable: np.ndarray, settings: AlignSettings) -> IndexedSide:
-    vocab, forms = Vocab.build(word_forms(text.vocab.words, settings))
-    words, offsets = forms.values[text.sentences.values], text.sentences.offsets
-    counts = np.zeros(len(vocab), np.int64)
-    _invert(words, offsets, usable, counts, np.empty(0, np.int32), np.empty(0, np.int16))
+def _index(sentences: Ragged, words: int, other: Ragged) -> tuple[Ragged, np.ndarray]:
+    usable, counts = np.flatnonzero(other.lengths), np.zeros(words, np.int64)
+    text = (sentences.values, sentences.offsets, usable)
+    _invert(*text, counts, np.empty(0, np.int32), np.empty(0, np.int16))
     starts = offsets_of(counts)
-    sentences, positions = np.empty(starts[-1], np.int32), np.empty(starts[-1], np.int16)
-    _invert(words, offsets, usable, starts.copy(), sentences, positions)
-    return IndexedSide(Text(vocab, Ragged(words, offsets)), Ragged(sentences, starts), positions)
+    places, positions = np.empty(starts[-1], np.int32), np.empty(starts[-1], np.int16)
+    _invert(*text, starts.copy(), places, positions)
+    return Ragged(places, starts), positions
+
+
+def occurrences(sentences: Ragged, words: int, given: Ragged) -> Occurrences:
+    """Of `sentences`, whose ids are below `words`."""
+    index, positions = _index(sentences, words, given)
+    return Occurrences(index.offsets, index.values, positions, sentences.offsets, given.offsets, given.values)
+
+
+def _index_side(text: Text, other: Text, settings: AlignSettings) -> IndexedSide:
+    vocab, forms = Vocab.build(word_forms(text.vocab.words, settings))
+    sentences = Ragged(forms.values[text.sentences.values], text.sentences.offsets)
+    words = Words.of(text, settings) if "hmm" in settings.models else None
+    return IndexedSide(Text(vocab, sentences), *_index(sentences, len(vocab), other.sentences), words)
 
 
 def check_lengths(text: Text, name: str | Path) -> None:
@@ -106,8 +121,8 @@ class IndexedCorpus:
     def build(cls, bitext: Bitext, settings: AlignSettings) -> Self:
         check_lengths(bitext.source, "source")
         check_lengths(bitext.target, "target")
-        usable = np.flatnonzero(bitext.source.sentences.lengths * bitext.target.sentences.lengths)
-        return cls(_index_side(bitext.source, usable, settings), _index_side(bitext.target, usable, settings))
+        source, target = bitext.source, bitext.target
+        return cls(_index_side(source, target, settings), _index_side(target, source, settings))
 
     @property
     def forward(self) -> Occurrences:

@@ -13,6 +13,7 @@ import numpy as np
 
 from smtflow.align.aligner import Aligner
 from smtflow.align.cooccurrence import mirror_positions
+from smtflow.align.maximisation import prune
 from smtflow.align.word_forms import word_forms
 from smtflow.core.errors import InputError
 from smtflow.core.jit import inner, lean_kernel
@@ -25,8 +26,6 @@ from smtflow.settings.align import AlignSettings
 
 FLOOR = 1e-7
 """The least probability of a word, and so that of an unknown one."""
-SMALLEST_KEPT = 1e-4
-"""A pair of words is kept if it is this likely in either direction."""
 
 _CHUNK_SENTENCES = 64
 
@@ -46,15 +45,15 @@ class Lexicon:
 
     @classmethod
     def from_aligner(cls, aligner: Aligner) -> Self:
+        aligner = prune(aligner)
         forward, reverse = aligner.forward, aligner.reverse
         mirrored = reverse.translation[mirror_positions(forward.given, reverse.given.offsets)]
-        kept = np.flatnonzero((forward.translation >= SMALLEST_KEPT) | (mirrored >= SMALLEST_KEPT))
         return cls(
             aligner.settings,
             aligner.source_vocab,
             aligner.target_vocab,
-            Ragged(forward.given.values[kept], np.searchsorted(kept, forward.given.offsets)),
-            np.column_stack((forward.translation[kept], mirrored[kept])),
+            forward.given,
+            np.column_stack((forward.translation, mirrored)),
             forward.null_translation,
             reverse.null_translation,
         )

@@ -11,13 +11,17 @@ only if both believe in it.
 The tension takes one Newton step towards the value at which the prior expects the distance observed.
 """
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
 
 from smtflow.align.aligner import Aligner, Direction
+from smtflow.align.concentration import fit_concentration
+from smtflow.align.cooccurrence import mirror_positions
 from smtflow.align.expectation import (
+    LEAST_PROBABILITY,
     LINK_DISTANCE,
     NULL_LINKS,
     POSITION_UNIT,
@@ -26,9 +30,12 @@ from smtflow.align.expectation import (
     DirectionCounts,
 )
 from smtflow.core.jit import inner, lean_kernel
+from smtflow.core.ragged import Ragged
 
-LEAST_PROBABILITY = 1e-12
-"""Keeps every sentence possible, and float32 products clear of the slow denormal range."""
+SMALLEST_KEPT = 1e-4
+"""Pruning keeps a pair of words if it is this likely in either direction."""
+
+_log = logging.getLogger(__name__)
 
 
 @inner
@@ -75,14 +82,18 @@ def _reestimate(
     direction: Direction, counts: DirectionCounts, given_words: int, aligner: Aligner
 ) -> Direction:
     settings, model = aligner.settings, aligner.next_round.model
-    _normalise(counts.links, direction.given.values, np.zeros(given_words), settings.concentration)
+    concentration = settings.concentration
+    if concentration == "fit":
+        concentration = fit_concentration(counts.links, direction.given.values, len(direction.given))
+        _log.info("fitted concentration: %.3g", concentration)
+    _normalise(counts.links, direction.given.values, np.zeros(given_words), concentration)
     null = counts.word_sums[:, NULL_LINKS].astype(np.float32)
-    _normalise(null, np.zeros(len(null), np.int32), np.zeros(1), settings.concentration)
+    _normalise(null, np.zeros(len(null), np.int32), np.zeros(1), concentration)
     direction = replace(direction, translation=counts.links, null_translation=null)
     sums = counts.word_sums.sum(axis=0)
     if model != "ibm1" and sums[PRIOR_VARIANCE] > 1e-6:
         tension = direction.tension + (sums[PRIOR_DISTANCE] - sums[LINK_DISTANCE]) / sums[PRIOR_VARIANCE]
-        direction = replace(direction, tension=float(np.clip(tension, 0, settings.max_tension)))
+        direction = replace(direction, tension=float(np.clip(tension, 0, settings.tension_bound)))
     if model == "ibm2-table":
         direction = replace(direction, position_counts=(counts.positions / POSITION_UNIT).astype(np.float32))
     return direction
@@ -99,3 +110,18 @@ def reestimate(aligner: Aligner, forward: DirectionCounts, reverse: DirectionCou
         forward=_reestimate(aligner.forward, forward, len(aligner.source_vocab), aligner),
         reverse=_reestimate(aligner.reverse, reverse, len(aligner.target_vocab), aligner),
     )
+
+
+def prune(aligner: Aligner) -> Aligner:
+    """Without the unlikely pairs of words, which are most of them."""
+    forward, reverse = aligner.forward, aligner.reverse
+    mirrors = mirror_positions(forward.given, reverse.given.offsets)
+    kept = np.flatnonzero(
+        (forward.translation >= SMALLEST_KEPT) | (reverse.translation >= SMALLEST_KEPT)[mirrors]
+    )
+
+    def keep(direction: Direction, entries: np.ndarray) -> Direction:
+        given = Ragged(direction.given.values[entries], np.searchsorted(entries, direction.given.offsets))
+        return replace(direction, given=given, translation=direction.translation[entries])
+
+    return replace(aligner, forward=keep(forward, kept), reverse=keep(reverse, np.sort(mirrors[kept])))

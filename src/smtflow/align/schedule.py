@@ -13,8 +13,10 @@ class Round(NamedTuple):
 
 
 def schedule(settings: AlignSettings) -> list[Round]:
+    """The HMM's iteration 0 counts the links of the model before it."""
+    iterations = {"ibm1": range(1, settings.ibm1_iterations + 1), "hmm": range(settings.hmm_iterations + 1)}
     return [
-        Round(model, iteration + 1)
+        Round(model, iteration)
         for model in settings.models
-        for iteration in range(settings.ibm1_iterations if model == "ibm1" else settings.ibm2_iterations)
+        for iteration in iterations.get(model, range(1, settings.model2_iterations + 1))
     ]

@@ -1,6 +1,7 @@
 """Merge the links of two directions (Och and Ney 2003; Koehn, Och and Marcu 2003).
 
-The growing heuristics start from the intersection and add links of the union, in sorted order:
+Posterior decoding keeps the links whose probability reaches a threshold. The growing heuristics start
+from the intersection and add links of the union, in sorted order:
 
     grow        one beside a kept link, if one of its words has no link yet; until none is left
     -diag       diagonal neighbours count too
@@ -15,11 +16,12 @@ import numpy as np
 
 from smtflow.align.indexed_corpus import MAX_SENTENCE_TOKENS
 from smtflow.align.link_keys import CHUNK_SENTENCES, keys_of, links_of
+from smtflow.align.scored_links import ScoredLinks
 from smtflow.core.errors import InputError
 from smtflow.core.jit import inner, lean_kernel
 from smtflow.core.links import Links
 from smtflow.core.parallel import chunks, map_threads
-from smtflow.settings.align import Heuristic, SymmetrizeSettings
+from smtflow.settings.align import SymmetrizeSettings
 
 _FORWARD, _REVERSE, _KEPT = 1, 2, 3
 
@@ -76,7 +78,7 @@ def _grow(
             _mark(grid, cells[link, 0], cells[link, 1], 0)
 
 
-def _merge(forward: Links, reverse: Links, method: Heuristic) -> Links:
+def _merge(forward: Links, reverse: Links, method: str | None) -> Links:
     tagged = [
         keys_of(links.row_of_each_value(), *links.values.T) << 2 | direction
         for links, direction in ((forward, _FORWARD), (reverse, _REVERSE))
@@ -106,9 +108,21 @@ def check_positions(links: Links, name: str | Path) -> None:
 
 
 def symmetrize(
-    forward: Links, reverse: Links, settings: SymmetrizeSettings, threads: int | None = None
+    forward: Links,
+    reverse: Links,
+    settings: SymmetrizeSettings = SymmetrizeSettings(),
+    threads: int | None = None,
+    scored: ScoredLinks | None = None,
 ) -> Links:
     """Both directions are source-target, in any order within a sentence. The result is sorted."""
+    method = settings.resolved(after_hmm=False).method
+    if method == "posterior":
+        if scored is not None:
+            return scored.above(settings.threshold)
+        raise InputError(
+            "posterior decoding needs links with probabilities. "
+            "Give the one file that `align-words --probabilities` writes."
+        )
     if len(forward) != len(reverse):
         raise InputError(
             f"there are forward links for {len(forward)} sentences but reverse links for {len(reverse)}. "
@@ -118,7 +132,7 @@ def symmetrize(
     check_positions(reverse, "reverse links")
 
     def merge(bounds: tuple[int, int]) -> Links:
-        return _merge(forward.slice(*bounds), reverse.slice(*bounds), settings.method)
+        return _merge(forward.slice(*bounds), reverse.slice(*bounds), method)
 
     pieces = chunks(len(forward), CHUNK_SENTENCES) or [(0, 0)]
     return Links.concatenate(list(map_threads(merge, pieces, threads)))

@@ -4,7 +4,7 @@
     aligner = initial_aligner(corpus, settings)
     for _ in schedule(settings):
         aligner = maximise(aligner, [expect(aligner, corpus, shard, shards) for shard in range(shards)])
-    forward, reverse = best_links(aligner, corpus)
+    alignment = align_pairs(aligner, bitext)
 
 The corpus, the aligner and the counts can all be stored. No result depends on shards or threads.
 """
@@ -17,14 +17,23 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from smtflow.align.aligner import Aligner, Direction, Likelihood
+from smtflow.align.alignment import WordAlignment, align_pairs, ibm_posteriors
 from smtflow.align.cooccurrence import cooccurring_words
 from smtflow.align.expectation import LOG_LIKELIHOOD, DirectionCounts, Pass
+from smtflow.align.grid import batches
+from smtflow.align.hmm.estimation import (
+    HmmCounts,
+    add_hmm_counts,
+    count_batch,
+    log_likelihood,
+    reestimate_hmm,
+)
+from smtflow.align.hmm.inference import HmmPass
+from smtflow.align.hmm.initial import initial_hmm
 from smtflow.align.indexed_corpus import IndexedCorpus, Occurrences
-from smtflow.align.link_keys import CHUNK_SENTENCES, keys_of, links_of
-from smtflow.align.maximisation import add_counts, reestimate
+from smtflow.align.maximisation import add_counts, prune, reestimate
 from smtflow.align.schedule import Round, schedule
-from smtflow.core.links import Links
-from smtflow.core.parallel import chunks, shard_bounds
+from smtflow.core.parallel import map_threads, shard_bounds, with_progress
 from smtflow.core.ragged import Ragged, offsets_of
 from smtflow.core.sequences import ABSENT
 from smtflow.core.text import Bitext
@@ -37,27 +46,20 @@ _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
-class Counts:
-    """One shard's part of an E-step."""
-
-    round: int
-    shard: int
-    shards: int
+class IbmCounts:
     forward: DirectionCounts
     reverse: DirectionCounts
 
 
 @dataclass(frozen=True, eq=False)
-class WordAlignment:
-    """Both directions are source-target and sorted. `forward` links a target word at most once."""
+class Counts:
+    """One shard's part of an E-step, of the one kind that its round has."""
 
-    forward: Links
-    reverse: Links
-    aligner: Aligner
-
-    @property
-    def likelihoods(self) -> list[Likelihood]:
-        return self.aligner.likelihoods
+    round: int
+    shard: int
+    shards: int
+    ibm: IbmCounts | None = None
+    hmm: HmmCounts | None = None
 
 
 def _initial_direction(given: Ragged, text: Occurrences, settings: AlignSettings) -> Direction:
@@ -72,7 +74,8 @@ def _initial_direction(given: Ragged, text: Occurrences, settings: AlignSettings
         given,
         np.full(len(given.values), uniform, np.float32),
         np.full(len(given), uniform, np.float32),
-        min(settings.initial_tension, settings.max_tension),
+        (np.maximum(np.diff(text.starts), 1) / max(text.starts[-1], 1)).astype(np.float32),
+        min(settings.initial_tension, settings.tension_bound),
         starts,
         np.zeros(cells.sum(), np.float32),
     )
@@ -83,26 +86,60 @@ def initial_aligner(corpus: IndexedCorpus, settings: AlignSettings, threads: int
     sources, targets = cooccurring_words(corpus, threads)
     forward = _initial_direction(sources, corpus.forward, settings)
     reverse = _initial_direction(targets, corpus.reverse, settings)
-    return Aligner(settings, corpus.source.text.vocab, corpus.target.text.vocab, forward, reverse, 0, [])
+    source, target = corpus.source, corpus.target
+    hmm = initial_hmm(source.words, target.words) if source.words and target.words else None
+    return Aligner(settings, source.text.vocab, target.text.vocab, forward, reverse, hmm, 0, [])
+
+
+def _expect_ibm(
+    aligner: Aligner, corpus: IndexedCorpus, share: tuple[int, int], threads: int | None
+) -> IbmCounts:
+    """A shard is a run of words, of about equal cost."""
+
+    def count(direction: Direction, text: Occurrences, given_words: int) -> DirectionCounts:
+        # Each word costs one more than its occurrences, so that every word falls in one shard.
+        costs = text.starts + np.arange(len(text.starts))
+        first, end = np.searchsorted(costs, shard_bounds(costs[-1], *share)).tolist()
+        model, null = aligner.next_round.model, aligner.settings.null_probability
+        return Pass(direction, text, given_words, model, null).counts(first, end, threads)
+
+    return IbmCounts(
+        count(aligner.forward, corpus.forward, len(aligner.source_vocab)),
+        count(aligner.reverse, corpus.reverse, len(aligner.target_vocab)),
+    )
+
+
+def _expect_hmm(
+    aligner: Aligner, corpus: IndexedCorpus, share: tuple[int, int], threads: int | None
+) -> HmmCounts:
+    """A shard is a run of sentences."""
+    hmm, source, target = aligner.hmm, corpus.source.words, corpus.target.words
+    assert hmm and source and target
+    own = HmmPass(hmm, source, target, aligner.settings) if aligner.next_round.iteration else None
+
+    def count(bounds: tuple[int, int]) -> HmmCounts:
+        if own:
+            grid, *chains = own.run(*bounds, count_jumps=True)
+        else:
+            stems = (side.text.sentences.slice(*bounds) for side in (corpus.source, corpus.target))
+            grid, chains = ibm_posteriors(aligner, *stems).grid, []
+        return count_batch(grid, source.slice(*bounds), target.slice(*bounds), chains, hmm)
+
+    runs = batches(source.sentences, target.sentences, *shard_bounds(len(source.sentences), *share))
+    return add_hmm_counts(with_progress(map_threads(count, runs, threads), len(runs), "hmm"))
 
 
 def expect(
     aligner: Aligner, corpus: IndexedCorpus, shard: int = 0, shards: int = 1, threads: int | None = None
 ) -> Counts:
-    """The next round's expected counts for one of `shards` runs of words, of about equal cost."""
+    """The next round's expected counts for one of `shards` parts of the corpus."""
     if not 0 <= shard < shards:
         raise ValueError(f"there is no shard {shard} of {shards}")
     _check_corpus(aligner, corpus)
-    model = aligner.next_round.model
-
-    def count(direction: Direction, text: Occurrences) -> DirectionCounts:
-        # Each word costs one more than its occurrences, so that every word falls in one shard.
-        costs = text.starts + np.arange(len(text.starts))
-        first, end = np.searchsorted(costs, shard_bounds(costs[-1], shard, shards)).tolist()
-        return Pass(direction, text, model, aligner.settings.null_probability).counts(first, end, threads)
-
-    forward, reverse = count(aligner.forward, corpus.forward), count(aligner.reverse, corpus.reverse)
-    return Counts(aligner.rounds_done, shard, shards, forward, reverse)
+    counts = Counts(aligner.rounds_done, shard, shards)
+    if aligner.next_round.model == "hmm":
+        return replace(counts, hmm=_expect_hmm(aligner, corpus, (shard, shards), threads))
+    return replace(counts, ibm=_expect_ibm(aligner, corpus, (shard, shards), threads))
 
 
 def _check_corpus(aligner: Aligner, corpus: IndexedCorpus) -> None:
@@ -111,9 +148,8 @@ def _check_corpus(aligner: Aligner, corpus: IndexedCorpus) -> None:
         raise ValueError("the aligner was started on another corpus")
 
 
-def _likelihood(this_round: Round, direction: str, counts: DirectionCounts) -> Likelihood:
-    total = float(counts.word_sums[:, LOG_LIKELIHOOD].sum())
-    perplexity = math.exp(-total / max(counts.tokens, 1))
+def _likelihood(this_round: Round, direction: str, total: float, tokens: int) -> Likelihood:
+    perplexity = math.exp(-total / max(tokens, 1))
     _log.info(
         "%s, iteration %d, %s: log-likelihood %.1f, perplexity %.2f",
         *this_round,
@@ -130,52 +166,54 @@ def _likelihood(this_round: Round, direction: str, counts: DirectionCounts) -> L
     )
 
 
+def _maximise_ibm(aligner: Aligner, parts: list[IbmCounts]) -> tuple[Aligner, list[tuple[float, int]]]:
+    """Also returns each direction's log likelihood and tokens."""
+    counts = add_counts([part.forward for part in parts]), add_counts([part.reverse for part in parts])
+    totals = [(float(each.word_sums[:, LOG_LIKELIHOOD].sum()), each.tokens) for each in counts]
+    return reestimate(aligner, *counts), totals
+
+
+def _maximise_hmm(aligner: Aligner, parts: list[HmmCounts]) -> tuple[Aligner, list[tuple[float, int]]]:
+    hmm, counts, null = aligner.hmm, add_hmm_counts(parts), aligner.settings.null_probability
+    assert hmm
+    following = replace(aligner, hmm=reestimate_hmm(hmm, counts))
+    if aligner.next_round.iteration == 0:
+        return prune(following), []
+    sides = ((hmm.target, counts.target), (hmm.source, counts.source))
+    return following, [(log_likelihood(side, counted, null), side.tokens) for side, counted in sides]
+
+
 def maximise(aligner: Aligner, counts: Sequence[Counts]) -> Aligner:
     """Finish a round, given the counts of all its shards in any order."""
     parts = sorted(counts, key=lambda part: part.shard)
     wanted = [(aligner.rounds_done, shard, len(parts)) for shard in range(len(parts))]
     if not parts or [(part.round, part.shard, part.shards) for part in parts] != wanted:
         raise ValueError(f"round {aligner.rounds_done} needs the counts of each of its shards once")
-    forward = add_counts([part.forward for part in parts])
-    reverse = add_counts([part.reverse for part in parts])
+    if aligner.next_round.model == "hmm":
+        following, totals = _maximise_hmm(aligner, [part.hmm for part in parts if part.hmm])
+    else:
+        following, totals = _maximise_ibm(aligner, [part.ibm for part in parts if part.ibm])
     likelihoods = [
-        *aligner.likelihoods,
-        _likelihood(aligner.next_round, "forward", forward),
-        _likelihood(aligner.next_round, "reverse", reverse),
+        _likelihood(aligner.next_round, direction, *total)
+        for direction, total in zip(("forward", "reverse"), totals, strict=False)
     ]
     return replace(
-        reestimate(aligner, forward, reverse), rounds_done=aligner.rounds_done + 1, likelihoods=likelihoods
+        following, rounds_done=aligner.rounds_done + 1, likelihoods=aligner.likelihoods + likelihoods
     )
 
 
-def _as_links(chosen: Ragged, generates_target: bool) -> Links:
-    parts = []
-    for start, end in chunks(len(chosen), CHUNK_SENTENCES) or [(0, 0)]:
-        part = chosen.slice(start, end)
-        sentences = part.row_of_each_value()
-        positions = np.arange(len(sentences)) - part.offsets[sentences]
-        sides = (part.values, positions) if generates_target else (positions, part.values)
-        parts.append(links_of(np.sort(keys_of(sentences, *sides)[part.values != ABSENT]), len(part)))
-    return Links.concatenate(parts)
-
-
-def best_links(aligner: Aligner, corpus: IndexedCorpus, threads: int | None = None) -> tuple[Links, Links]:
-    """The likeliest forward and reverse links of the training corpus, under the last model."""
-    _check_corpus(aligner, corpus)
-    model, null = aligner.settings.models[-1], aligner.settings.null_probability
-
-    def choose(direction: Direction, text: Occurrences) -> Ragged:
-        return Ragged(Pass(direction, text, model, null).best_links(threads), text.offsets)
-
-    return (
-        _as_links(choose(aligner.forward, corpus.forward), generates_target=True),
-        _as_links(choose(aligner.reverse, corpus.reverse), generates_target=False),
-    )
-
-
-def align_words(bitext: Bitext, settings: AlignSettings, threads: int | None = None) -> WordAlignment:
+def train_aligner(
+    bitext: Bitext, settings: AlignSettings = AlignSettings(), threads: int | None = None
+) -> Aligner:
     corpus = IndexedCorpus.build(bitext, settings)
     aligner = initial_aligner(corpus, settings, threads)
     for _ in schedule(settings):
         aligner = maximise(aligner, [expect(aligner, corpus, threads=threads)])
-    return WordAlignment(*best_links(aligner, corpus, threads), aligner)
+    return aligner
+
+
+def align_words(
+    bitext: Bitext, settings: AlignSettings = AlignSettings(), threads: int | None = None
+) -> WordAlignment:
+    """Train an aligner, and align the text that it was trained on."""
+    return align_pairs(train_aligner(bitext, settings, threads), bitext, threads)

@@ -31,9 +31,8 @@ class Links(Ragged):
         pairs = np.empty((len(text.vocab), 2), np.int32)
         for word_id, word in enumerate(text.vocab.words):
             if not (match := _LINK.fullmatch(word)):
-                first = np.argmax(text.sentences.values == word_id)
-                line = int(np.searchsorted(text.sentences.offsets, first, side="right"))
-                raise InputError(f"{word[:40]!r} is not a link. Write links as `0-0 1-2`.", path, line)
+                problem = f"{word[:40]!r} is not a link. Write links as `0-0 1-2`."
+                raise InputError(problem, path, text.first_line_with(word_id))
             pairs[word_id] = int(match[1]), int(match[2])
         return cls(pairs[text.sentences.values], text.sentences.offsets)
 

@@ -40,6 +40,11 @@ class Text:
     def lines(self) -> list[str]:
         return self.vocab.decode(self.sentences)
 
+    def first_line_with(self, word_id: int) -> int:
+        """Counted from 1, for a message."""
+        first = np.argmax(self.sentences.values == word_id)
+        return int(np.searchsorted(self.sentences.offsets, first, side="right"))
+
     def slice(self, start: int, end: int) -> Self:
         return type(self)(self.vocab, self.sentences.slice(start, end))
 

@@ -13,6 +13,7 @@ from smtflow.core.sources import imported_libraries, source_digest
 
 # The distributions whose version can change a result, by the name that imports them.
 SHAPING_LIBRARIES = {
+    "anyascii": "anyascii",
     "babel": "babel",
     "jinja2": "jinja2",
     "lxml": "lxml",

@@ -38,6 +38,7 @@ class _Planner:
         }
         self._values = config.model_dump(mode="json")
         self._values["evaluate"]["tokenizer"] = config.evaluate.tokenizer_for(config.target)
+        self._values["symmetrize"] = config.symmetrize.resolved("hmm" in config.align.models).model_dump()
         self._values["tune"]["seed"] = config.tuning_seed
         self.experiment = Experiment(config)
 
@@ -95,7 +96,12 @@ class _Planner:
 
     def corpus(self) -> None:
         documents = {name: text for name, text in self._training.items() if text.entry["unit"] == "document"}
-        self._add("align_sentences", self._settings("sentalign") if documents else {}, {}, documents)
+        sentalign = self._config.sentalign
+        # The files of known words count by their content, as inputs, and not by their paths.
+        options = {"sentalign": sentalign.model_dump(mode="json", exclude={"aligner", "word_list"})}
+        if documents and (sentalign.aligner or sentalign.word_list):
+            documents["sentalign"] = self._inputs.describe_known_words(sentalign)
+        self._add("align_sentences", options if documents else {}, {}, documents)
 
         held = [name for name in ("dev", "test") if not getattr(self._config.corpus, name)]
         unused = {f"{name}_size" for name in ("dev", "test") if name not in held}

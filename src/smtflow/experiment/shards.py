@@ -42,7 +42,7 @@ def _align_words(split: _Splitter) -> Parts:
         counts = split.each("expect_shard", number, corpus=corpus, aligner=aligner)
         if number < rounds:
             aligner = split.once("maximise_round", number, aligner=aligner, shards=counts)
-    return {"corpus": corpus, "aligner": aligner, "shards": counts}
+    return {"aligner": aligner, "shards": counts}
 
 
 _PLANS: dict[str, Callable[[_Splitter], Parts]] = {
