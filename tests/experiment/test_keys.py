@@ -49,8 +49,10 @@ RERUN_BY_SECTION = {
     "target": DOCUMENTS,
     "shards": set(),
 }
-SETTINGS = [key for key in setting_keys(Config) if not key.startswith("corpus.")]
+KNOWN_WORDS = ("sentalign.aligner", "sentalign.word_list")
+SETTINGS = [key for key in setting_keys(Config) if not key.startswith(("corpus.", *KNOWN_WORDS))]
 OTHER_VALUES = ["2", "3", "0.3", "true", "false", "[ibm1]", "[length]", "union", "none", "intl", "nl"]
+OTHER_VALUES += ["gale-church"]
 
 
 @pytest.fixture
@@ -88,6 +90,16 @@ def test_a_setting_reruns_what_depends_on_it_and_nothing_else(folder, key):
     expected = RERUN_BY_SECTION[key.partition(".")[0]]
     sets = () if key == "prepare.drop_overlap" else HELD_OUT
     assert rerun(plan(folder, *sets), with_another_value(folder, key, *sets)) == expected
+
+
+def test_known_words_count_by_their_content(folder):
+    for name, text in (("a", "Hund dog"), ("b", "Hund dog"), ("c", "Hund hound")):
+        (folder / name).write_text(text)
+    first, same, other = (plan(folder, f"sentalign.word_list={name}") for name in "abc")
+    assert rerun(first, same) == set()
+    assert rerun(first, other) == rerun(plan(folder), first) == DOCUMENTS
+    with pytest.raises(ValueError, match="no model here"):
+        plan(folder, "sentalign.aligner=absent")
 
 
 @pytest.mark.parametrize(

@@ -39,7 +39,7 @@ def test_the_number_of_shards_is_in_no_key(plan):
 
 def test_each_round_of_the_schedule_is_sharded(plan):
     assert part_steps(plan("shards: 4")) == {
-        "fit_length_model": 1,
+        "fit_sentence_model": 1,
         "align_sentences_shard": 4,
         "tokenize_shard": 4,
         "start_alignment": 1,

@@ -24,6 +24,7 @@ corpus:
   test:
     animals: {source: test.de, target: test.en}
 align: {models: [ibm1, ibm2-table], ibm1_iterations: 1, ibm2_iterations: 1}
+sentalign: {word_list: words.tsv}
 decode: {nbest: 10}
 """
 
@@ -40,6 +41,7 @@ def fill(project):
         for start in (150, 170):
             text = " ".join(pair[side] for pair in pairs[start : start + 20])
             (folder / language / f"{start}.txt").write_text(text, encoding="utf-8")
+    (folder / "words.tsv").write_text("Hund\tdog\n")
     (folder / "config.yaml").write_text(CONFIG)
     return project
 

@@ -1,22 +1,22 @@
 # The parts of the heavy steps, when `shards` is over 1. See docs/sharding.md.
 
 
-rule fit_length_model:
-    """Estimate how sentence lengths relate, from all the documents."""
+rule fit_sentence_model:
+    """Learn how lengths and words relate, from all the documents."""
     input:
-        parents("fit_length_model"),
+        parents("fit_sentence_model"),
     output:
-        part("fit_length_model"),
+        part("fit_sentence_model"),
     log:
-        log_file("fit_length_model"),
+        log_file("fit_sentence_model"),
     benchmark:
-        benchmark_file("fit_length_model")
+        benchmark_file("fit_sentence_model")
     threads: cores(corpus=0.3)
     resources:
         mem_mb=megabytes(corpus=3),
         runtime=cpu_seconds(corpus=0.1),
     params:
-        title=title("fit_length_model"),
+        title=title("fit_sentence_model"),
     message:
         "{params.title}"
     shell:

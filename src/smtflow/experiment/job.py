@@ -29,7 +29,7 @@ SHAPING_LIBRARIES = {
 
 # The scripts that do parts of a step when it is sharded. They are in its key whether it is or not.
 PART_STEPS = {
-    "align_sentences": ("fit_length_model", "align_sentences_shard"),
+    "align_sentences": ("fit_sentence_model", "align_sentences_shard"),
     "prepare_corpus": ("tokenize_shard",),
     "align_words": ("start_alignment", "expect_shard", "maximise_round"),
     "extract_phrases": ("count_phrases_shard",),

@@ -31,7 +31,7 @@ class _Splitter:
 def _align_sentences(split: _Splitter) -> Parts:
     if not split.whole.inputs:
         return {}
-    return {"shards": split.each("align_sentences_shard", model=split.once("fit_length_model"))}
+    return {"shards": split.each("align_sentences_shard", model=split.once("fit_sentence_model"))}
 
 
 def _align_words(split: _Splitter) -> Parts:

@@ -13,7 +13,7 @@ from smtflow.settings.lm import ClassModelSettings, LanguageModelSettings
 from smtflow.settings.phrases import PhraseSettings
 from smtflow.settings.prepare import PrepareSettings
 from smtflow.settings.rerank import MbrSettings, RerankSettings
-from smtflow.settings.sentalign import SentenceAlignSettings
+from smtflow.settings.sentalign import SentenceAlignOptions
 from smtflow.settings.tune import TuneSettings
 
 Language = Annotated[str, Field(pattern=r"^[A-Za-z][A-Za-z0-9@_-]*$")]
@@ -29,7 +29,7 @@ class Config(Settings):
     """Seeds all that is random: held-out sets, `prepare.train_size` and tuning."""
     shards: int = Field(default=1, ge=1, le=1000)
     """Split each heavy step into this many jobs, for a cluster. No result depends on it."""
-    sentalign: SentenceAlignSettings = SentenceAlignSettings()
+    sentalign: SentenceAlignOptions = SentenceAlignOptions()
     prepare: PrepareSettings = PrepareSettings()
     align: AlignSettings = AlignSettings()
     symmetrize: SymmetrizeSettings = SymmetrizeSettings()

@@ -10,7 +10,7 @@ from smtflow.sentalign.documents import align_documents
 from smtflow.settings.sentalign import SentenceAlignSettings
 from smtflow.steps.context import Context
 from smtflow.steps.documents import DocumentFiles, own_documents
-from smtflow.steps.fit_length_model import known_words
+from smtflow.steps.fit_sentence_model import known_words
 
 _log = logging.getLogger(__name__)
 
