@@ -38,7 +38,7 @@ class Document(NamedTuple):
 
 def read_beads(path: Path) -> dict[Bead, float]:
     """The beads that have both sides, and their confidences."""
-    fields = ([*map(json.loads, line.split(":")), 1] for line in read_lines(path))
+    fields = ([json.loads(field) for field in f"{line}:1".split(":")] for line in read_lines(path))
     return {(tuple(source), tuple(target)): rest[0] for source, target, *rest in fields if source and target}
 
 
@@ -50,6 +50,7 @@ def parallel(folder: Path, names: Sequence[str], source: str, target: str) -> Pa
 def merged_and_dropped(pairs: Pairs, seed: int) -> Document:
     """An m-n bead takes m + n - 1 lines, and each gap between them ends a sentence on one side only."""
     chance, document, start = random.Random(seed), Document([], [], set()), 0
+    sides = document.source, document.target
     while True:
         (shape,) = chance.choices(list(SHAPES), list(SHAPES.values()))
         size = max(sum(shape) - 1, 1)
@@ -57,12 +58,10 @@ def merged_and_dropped(pairs: Pairs, seed: int) -> Document:
         if len(lines) < size:
             return document
         gaps = chance.sample(range(1, size), size - 1)
-        source, target = (
-            tuple(range(len(document[side]), len(document[side]) + shape[side])) for side in range(2)
-        )
+        source, target = (tuple(range(len(sides[side]), len(sides[side]) + shape[side])) for side in range(2))
         for side, cuts in enumerate((gaps[: max(shape[0] - 1, 0)], gaps[max(shape[0] - 1, 0) :])):
             spans = pairwise([0, *sorted(cuts), size]) if shape[side] else ()
-            document[side].extend(join_text([line[side] for line in lines[slice(*span)]]) for span in spans)
+            sides[side].extend(join_text([line[side] for line in lines[slice(*span)]]) for span in spans)
         if source and target:
             document.gold.add((source, target))
 

@@ -17,7 +17,7 @@ from smtflow.sentalign.anchors import _heaviest_chain
 from smtflow.sentalign.evidence import directions, find_matches, log_ratio, score_runs
 from smtflow.sentalign.known_words import load_known_words, read_word_list
 from smtflow.sentalign.word_pairs import WordPairs, look_alikes
-from smtflow.sentalign.words import stemmed
+from smtflow.sentalign.words import Stems, stemmed
 from smtflow.settings.align import AlignSettings
 from smtflow.settings.sentalign import SentenceAlignOptions, SentenceAlignSettings
 
@@ -55,7 +55,7 @@ def align(document, settings=SETTINGS, known=None):
 
 
 def listed(pairs, source, target):
-    source, target = stemmed([source]).vocab, stemmed([target]).vocab
+    source, target = Stems.of([source]).words, Stems.of([target]).words
     found = pairs.among(source, target)
     return {(source[one], target[other]) for one, other in zip(found.sources, found.targets, strict=True)}
 
@@ -76,9 +76,9 @@ def test_stems(sentence, expected):
 
 @given(SIDE, SIDE, st.integers(0, 7))
 def test_run_scores_equal_the_formula(source, target, first):
-    texts = stemmed(source), stemmed(target)
-    matches = find_matches(*texts, [look_alikes(texts[0].vocab, texts[1].vocab)])
-    links = {texts[0].vocab[stem]: count for stem, count in zip(matches.sources, matches.links, strict=True)}
+    texts = Stems.of(source), Stems.of(target)
+    matches = find_matches(*texts, [look_alikes(texts[0].words, texts[1].words)])
+    links = {texts[0].words[stem]: count for stem, count in zip(matches.sources, matches.links, strict=True)}
     counts = [Counter(" ".join(side).split()) for side in (source, target)]
     ends = range(min(first, len(source)), len(source) + 1)
     window = np.zeros(len(ends), np.int64), np.full(len(ends), len(target) + 1)
@@ -114,6 +114,13 @@ def test_every_shape_is_found_between_scripts():
 def test_a_long_omission_is_crossed(omission):
     document, beads = translation([(1, 1)] * 300 + [omission] * 400 + [(1, 1)] * 300)
     assert align(document) == beads
+
+
+@pytest.mark.parametrize("distinct", [1, 20])
+def test_repetitive_text_comes_back_one_to_one(distinct):
+    (source, target), _ = translation([(1, 1)] * distinct)
+    document = source * (2000 // distinct), target * (2000 // distinct)
+    assert align(document) == [(range(line, line + 1),) * 2 for line in range(2000)]
 
 
 def test_a_pair_seen_once_teaches_nothing():

@@ -13,8 +13,8 @@ rule align_sentences:
         benchmark_file("align_sentences")
     threads: cores(corpus=0.3)
     resources:
-        mem_mb=megabytes(corpus=5),
-        runtime=cpu_seconds(corpus=0.2),
+        mem_mb=megabytes(corpus=15),
+        runtime=cpu_seconds(corpus=0.6),
     params:
         title=title("align_sentences"),
     message:

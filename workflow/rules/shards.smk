@@ -13,8 +13,8 @@ rule fit_sentence_model:
         benchmark_file("fit_sentence_model")
     threads: cores(corpus=0.3)
     resources:
-        mem_mb=megabytes(corpus=3),
-        runtime=cpu_seconds(corpus=0.1),
+        mem_mb=megabytes(corpus=15),
+        runtime=cpu_seconds(corpus=0.6),
     params:
         title=title("fit_sentence_model"),
     message:
@@ -35,8 +35,8 @@ rule align_sentences_shard:
         benchmark_file("align_sentences_shard")
     threads: cores(corpus_share=0.3)
     resources:
-        mem_mb=megabytes(corpus_share=5),
-        runtime=cpu_seconds(corpus_share=0.2),
+        mem_mb=megabytes(corpus_share=15),
+        runtime=cpu_seconds(corpus_share=0.6),
     params:
         title=title("align_sentences_shard"),
     message:

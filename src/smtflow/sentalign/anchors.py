@@ -14,13 +14,15 @@ from numpy.lib.stride_tricks import sliding_window_view
 from smtflow.core.jit import lean_kernel
 from smtflow.core.parallel import chunks
 from smtflow.core.ragged import Ragged
-from smtflow.core.text import Text
 from smtflow.sentalign.band import Guide, guide_through
-from smtflow.sentalign.evidence import Matches, stem_counts
+from smtflow.sentalign.evidence import Matches
 from smtflow.sentalign.grouping import group_by
 from smtflow.sentalign.lengths import Lengths
+from smtflow.sentalign.words import Stems
 
 _PROPOSALS_PER_SENTENCE = 8
+# In a repetitive text, frequent words would tie every repeat to every other.
+_LEAST_CHANCE = 0.02
 _STRETCH = 32
 _CHUNK_STRETCHES = 1024
 _NEAR, _DRIFT = 40, 0.25
@@ -63,17 +65,18 @@ def length_anchors(lengths: Lengths) -> Anchors:
     return Anchors(*map(np.concatenate, zip(*found, strict=True)))
 
 
-def _sentences_of_stems(text: Text) -> Ragged:
-    tokens = group_by(text.sentences.values, len(text.vocab))
+def _sentences_of_stems(text: Stems) -> Ragged:
+    tokens = group_by(text.sentences.values, len(text.words))
     return Ragged(text.sentences.row_of_each_value()[tokens.values], tokens.offsets)
 
 
-def word_anchors(source: Text, target: Text, matches: Matches) -> Anchors:
-    sizes = stem_counts(source)[matches.sources] * stem_counts(target)[matches.targets]
-    odds = matches.links / sizes * max(len(source), len(target))
+def word_anchors(source: Stems, target: Stems, matches: Matches) -> Anchors:
+    sizes = source.counts[matches.sources] * target.counts[matches.targets]
+    chances = matches.links / sizes
+    odds = chances * max(len(source), len(target))
     order = np.argsort(-odds, kind="stable")
     budget = _PROPOSALS_PER_SENTENCE * (len(source) + len(target))
-    order = order[(np.cumsum(sizes[order]) <= budget) & (odds[order] > 1)]
+    order = order[(np.cumsum(sizes[order]) <= budget) & (odds[order] > 1) & (chances[order] >= _LEAST_CHANCE)]
     rows = _sentences_of_stems(source).take(matches.sources[order])
     match = order[rows.row_of_each_value()]
     columns = _sentences_of_stems(target).take(matches.targets[match])

@@ -33,7 +33,8 @@ _PRIOR_BEADS = 30
 _PRIOR_JOINS = 10
 _WORD_WEIGHT, _LENGTH_WEIGHT, _JOIN_WEIGHT = 0.5, 1.4, 0.5
 _FIRST_SPREAD = 0.065
-_FIRST_GAMMA_SHAPE = 2.5
+# Where all lengths are alike, chance must not explain them better than translation does.
+_FIRST_GAMMA_SHAPE, _MOST_GAMMA_SHAPE = 2.5, 6.0
 # Else two very long sentences would seem too rare to meet by chance, whatever their words.
 _LEAST_CHANCE = -8.0
 _HYPERBOLIC_MASS = 1.2038  # ∫ exp(-sqrt(1 + x²)) dx
@@ -126,7 +127,7 @@ class BeadModel:
         # The root of a gamma variable, over its mean, has a variance near 1 / (4 shape).
         roots = np.sqrt(np.concatenate((source / source.mean(), target / target.mean())))
         squares = 4 * len(roots) * roots.var() + _PRIOR_BEADS / _FIRST_GAMMA_SHAPE
-        shape = float((len(roots) + _PRIOR_BEADS) / squares)
+        shape = min(float((len(roots) + _PRIOR_BEADS) / squares), _MOST_GAMMA_SHAPE)
         return cls(
             ratio, float(source.mean()), shape, _FIRST_SPREAD, _FIRST_PRIORS, np.zeros((2, _JOIN_KINDS))
         )

@@ -20,13 +20,15 @@ import numpy as np
 
 from smtflow.core.jit import inner, lean_kernel
 from smtflow.core.ragged import offsets_of
-from smtflow.core.text import Text
 from smtflow.sentalign.band import Band
 from smtflow.sentalign.grouping import group_by
 from smtflow.sentalign.word_pairs import Candidates
+from smtflow.sentalign.words import Stems
 
 LONGEST_RUN = 4
+"""`_score_runs` is unrolled for this many sentences."""
 _MOST_MATCHED = 0.9
+# Added to n, so that one match cannot make a very short sentence certain.
 _EXTRA_TOKENS = 5.0
 _TOKENS_PER_LOGARITHM = 24
 
@@ -56,14 +58,10 @@ class Direction(NamedTuple):
     """float32 [stems]: the ratio of a word with no match."""
 
 
-def stem_counts(text: Text) -> np.ndarray:
-    return np.bincount(text.sentences.values, minlength=len(text.vocab))
-
-
-def find_matches(source: Text, target: Text, candidates: Sequence[Candidates]) -> Matches:
+def find_matches(source: Stems, target: Stems, candidates: Sequence[Candidates]) -> Matches:
     """A pair proposed twice keeps its higher figure. No stem expects more links than it has tokens."""
     sources, targets, probabilities = map(np.concatenate, zip(*candidates, strict=True))
-    source_counts, target_counts = stem_counts(source), stem_counts(target)
+    source_counts, target_counts = source.counts, target.counts
     proposed = np.minimum(
         probabilities[:, 0] * source_counts[sources], probabilities[:, 1] * target_counts[targets]
     )
@@ -78,12 +76,12 @@ def find_matches(source: Text, target: Text, candidates: Sequence[Candidates]) -
     return Matches(sources, targets, links / np.maximum(np.maximum(*shares) / _MOST_MATCHED, 1))
 
 
-def _direction(given: Text, scored: Text, matches: Matches) -> Direction:
+def _direction(given: Stems, scored: Stems, matches: Matches) -> Direction:
     given_stems, stems, links = matches
-    counts, tokens = stem_counts(scored), scored.sentences
-    gains = links * len(given.sentences.values) / (stem_counts(given)[given_stems] * counts[stems])
+    counts, tokens = scored.counts, scored.sentences
+    gains = links * len(given.sentences.values) / (given.counts[given_stems] * counts[stems])
     matched = np.bincount(stems, links, len(counts)) / counts
-    rows, kept = group_by(given_stems, len(given.vocab)), np.flatnonzero(matched[tokens.values])
+    rows, kept = group_by(given_stems, len(given.words)), np.flatnonzero(matched[tokens.values])
     return Direction(
         given.sentences.values,
         given.sentences.offsets,
@@ -96,7 +94,7 @@ def _direction(given: Text, scored: Text, matches: Matches) -> Direction:
     )
 
 
-def directions(source: Text, target: Text, matches: Matches) -> tuple[Direction, Direction]:
+def directions(source: Stems, target: Stems, matches: Matches) -> tuple[Direction, Direction]:
     mirrored = Matches(matches.targets, matches.sources, matches.links)
     return _direction(source, target, matches), _direction(target, source, mirrored)
 

@@ -1,4 +1,4 @@
-"""Sentence alignment by lengths and words, with a lexicon learnt from the documents (after Moore 2002).
+"""Sentence alignment by lengths and words, with a lexicon learnt from the documents.
 
 The first pass has only lengths, shared numbers and look-alike words. Each round then fits the model
 and a lexicon to the confident beads, and searches again.
@@ -15,7 +15,7 @@ import numpy as np
 
 from smtflow.core.parallel import map_threads
 from smtflow.core.ragged import Ragged
-from smtflow.core.text import Bitext, Text
+from smtflow.core.text import Bitext
 from smtflow.sentalign.anchors import Anchors, guide_by, length_anchors, word_anchors
 from smtflow.sentalign.bead_model import BeadModel, Layout, join_kinds
 from smtflow.sentalign.beads import Beads
@@ -24,32 +24,34 @@ from smtflow.sentalign.lengths import first_ratios, lengths_of
 from smtflow.sentalign.paragraphs import Document
 from smtflow.sentalign.search import best_path, confidences
 from smtflow.sentalign.word_pairs import Candidates, WordPairs, look_alikes
-from smtflow.sentalign.words import stemmed
+from smtflow.sentalign.words import Stems, join_stems
 from smtflow.settings.sentalign import SentenceAlignSettings
 
 _MAX_ROUNDS = 8
 _LEAST_GROWTH = 1.05
 _CONFIDENT = 0.4
 _PASSES = 5
-_LOST = 0.5
-_PLENTY_OF_BEADS, _NEARLY_ALL = 3_000, 0.9
+# Shares of confident beads: below the first a search is lost, and above the second one round is enough.
+_LOST, _NEARLY_ALL = 0.5, 0.9
+_PLENTY_OF_BEADS = 3_000
+# Words are not independent, so untempered posteriors are too sure.
 _TEMPERATURE = 1.7
 _log = logging.getLogger(__name__)
 
 
 class _Prepared(NamedTuple):
     layout: Layout
-    source: Text
-    target: Text
+    source: Stems
+    target: Stems
     alike: Candidates
     anchors: Anchors
 
 
 def _prepare(document: Document) -> _Prepared:
-    source, target = map(stemmed, document)
+    source, target = map(Stems.of, document)
     layout = Layout(lengths_of(document), (join_kinds(document[0]), join_kinds(document[1])))
     return _Prepared(
-        layout, source, target, look_alikes(source.vocab, target.vocab), length_anchors(layout.lengths)
+        layout, source, target, look_alikes(source.words, target.words), length_anchors(layout.lengths)
     )
 
 
@@ -61,7 +63,7 @@ class LexicalModel:
 
     def search(self, document: _Prepared, passes: int) -> tuple[Beads, float]:
         layout, source, target, alike, anchors = document
-        listed = [pairs.among(source.vocab, target.vocab) for pairs in (self.learnt, self.known) if pairs]
+        listed = [pairs.among(source.words, target.words) for pairs in (self.learnt, self.known) if pairs]
         matches = find_matches(source, target, [alike, *listed])
         costs, shapes = self.beads.bead_costs(layout, *directions(source, target, matches)), self.beads.shapes
         guide = guide_by(layout.lengths, anchors, word_anchors(source, target, matches))
@@ -77,14 +79,14 @@ def _confident_beads(beads: Beads) -> np.ndarray:
 
 
 def _confident_texts(documents: Sequence[_Prepared], alignments: Sequence[Beads]) -> Bitext:
-    sides: tuple[list[Text], list[Text]] = [], []
+    sides: tuple[list[Stems], list[Stems]] = [], []
     for document, beads in zip(documents, alignments, strict=True):
         rows = _confident_beads(beads)
         for parts, text, cuts in zip(sides, (document.source, document.target), beads.cuts.T, strict=True):
             parts.append(
-                Text(text.vocab, Ragged(text.sentences.values, text.sentences.offsets[cuts]).take(rows))
+                Stems(text.words, Ragged(text.sentences.values, text.sentences.offsets[cuts]).take(rows))
             )
-    return Bitext(*map(Text.concatenate, sides))
+    return Bitext(*map(join_stems, sides))
 
 
 class _Search(NamedTuple):

@@ -30,8 +30,8 @@ _LEAST_CELLS, _CELLS_PER_BEAD, _MOST_TOKENS = 3_000_000, 200, 400
 _SMOOTHING = 3.0
 _LEAST_PROBABILITY = 0.1
 _LISTED_PROBABILITY = 0.5
-_ALIKE_PROBABILITY = 0.6
-_SHORT_PROBABILITY = 0.2
+# Short words often look alike by accident.
+_ALIKE_PROBABILITY, _SHORT_PROBABILITY = 0.6, 0.2
 
 
 class Candidates(NamedTuple):
@@ -59,11 +59,11 @@ def _affordable(beads: Bitext) -> Bitext:
     return Bitext(beads.source.take(rows), beads.target.take(rows))
 
 
-def look_alikes(source: Vocab, target: Vocab) -> Candidates:
+def look_alikes(source: list[str], target: list[str]) -> Candidates:
     """Shared numbers and punctuation, and words that begin alike."""
-    keys, ids = Vocab.build(map(likeness_key, [*source.words, *target.words]))
+    keys, ids = Vocab.build(map(likeness_key, source + target))
     sources, targets = join(ids.values[: len(source)], ids.values[len(source) :], len(keys))
-    short = np.array([len(word) < 4 and word.isalpha() for word in source.words], bool)
+    short = np.array([len(word) < 4 and word.isalpha() for word in source], bool)
     probabilities = np.where(short[sources], _SHORT_PROBABILITY, _ALIKE_PROBABILITY)
     return Candidates(sources, targets, np.column_stack((probabilities, probabilities)))
 
@@ -71,6 +71,7 @@ def look_alikes(source: Vocab, target: Vocab) -> Candidates:
 @dataclass(frozen=True, eq=False)
 class WordPairs:
     stem_length: int
+    """Below `STEM_LENGTH` if the pairs come from an aligner that cuts words shorter."""
     source_vocab: Vocab
     target_vocab: Vocab
     targets: Ragged
@@ -117,7 +118,7 @@ class WordPairs:
         longest = max(
             len(word) for word in [*source.vocab.words, *target.vocab.words, ""] if not word.isdecimal()
         )
-        return cls._from_phrases(source, target, pairs, min(longest, STEM_LENGTH))
+        return cls._from_phrases(source, target, pairs, min(longest, STEM_LENGTH) or STEM_LENGTH)
 
     @classmethod
     def learn(cls, beads: Bitext, threads: int | None = None) -> Self:
@@ -138,14 +139,12 @@ class WordPairs:
         pairs = Candidates(sources, targets, beyond_chance[:, None] / (counts - 1 + _SMOOTHING))
         return cls._from_pairs(beads.source.vocab, beads.target.vocab, pairs, STEM_LENGTH)
 
-    def _ids(self, own: Vocab, document: Vocab) -> np.ndarray:
-        if self.stem_length == STEM_LENGTH:
-            return own.ids_of(document)
-        return own.encode(
-            stem if stem.isdecimal() else stem[: self.stem_length] for stem in document.words
-        ).values
+    def _ids(self, vocab: Vocab, stems: list[str]) -> np.ndarray:
+        if self.stem_length < STEM_LENGTH:
+            stems = [stem if stem.isdecimal() else stem[: self.stem_length] for stem in stems]
+        return vocab.encode([" ".join(stems)]).values
 
-    def among(self, source: Vocab, target: Vocab) -> Candidates:
+    def among(self, source: list[str], target: list[str]) -> Candidates:
         source_ids, target_ids = self._ids(self.source_vocab, source), self._ids(self.target_vocab, target)
         known = np.flatnonzero(source_ids != ABSENT)
         entries = Ragged(np.arange(len(self.probabilities)), self.targets.offsets).take(source_ids[known])
