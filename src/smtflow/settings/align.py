@@ -26,7 +26,7 @@ class AlignSettings(Settings):
     ibm2_iterations: Annotated[int, Field(ge=1, le=100)] | None = None
     """EM iterations of either Model 2. By default 4, or 1 before the HMM."""
 
-    hmm_iterations: Annotated[int, Field(ge=1, le=100)] = 4
+    hmm_iterations: Annotated[int, Field(ge=1, le=100)] = 3
     """EM iterations of the HMM."""
 
     null_probability: Annotated[float, Field(ge=0, lt=1)] = 0.15

@@ -97,7 +97,7 @@ def _set_jumps(t: _Trellis, jumps: np.ndarray, classes: np.ndarray, width: int) 
 @inner
 def _forward(t: _Trellis, steps: int, width: int) -> float:
     """Returns the log likelihood."""
-    log_likelihood, anywhere = 0.0, t.far[LANES]
+    log_likelihood, product, anywhere = 0.0, 1.0, t.far[LANES]
     for step in range(steps):
         row, total = step * width, spread(0)
         for k in range(LANES, width - LANES, LANES):
@@ -113,7 +113,9 @@ def _forward(t: _Trellis, steps: int, width: int) -> float:
             store(t.linked, row + k, linked)
             total = add(total, linked)
         probability = lane_sum(total) + t.nulls[step]
-        log_likelihood += np.log(probability)
+        product *= probability
+        if not 1e-200 < product < 1e200:
+            log_likelihood, product = log_likelihood + np.log(product), 1.0
         t.scales[step] = np.float32(1) / probability
         null, scale, total = spread(t.nulls[step]), spread(t.scales[step]), spread(0)
         for k in range(LANES, width - LANES, LANES):
@@ -122,7 +124,7 @@ def _forward(t: _Trellis, steps: int, width: int) -> float:
             store(t.occupied, row + width + k, occupied)
             total = multiply_add(occupied, load(t.far, k), total)
         anywhere = lane_sum(total)
-    return log_likelihood
+    return log_likelihood + np.log(product)
 
 
 @inner
