@@ -33,11 +33,11 @@ def command(
     reordering
         File to write the reordering table to (wbe-msd-bidirectional-fe).
     """
+    from smtflow.align.link_checks import check_links
     from smtflow.core.lines import read_parallel
     from smtflow.core.links import Links
     from smtflow.core.text import Bitext
     from smtflow.phrases.extract import extract_phrases
-    from smtflow.phrases.linked_corpus import check_links
     from smtflow.phrases.moses_format import write_phrase_table
 
     *sides, link_lines = read_parallel([source, target, links])
