@@ -18,6 +18,7 @@ COMMANDS = {
     "align-sentences": "Align the sentences of parallel documents.",
     "align-words": "Align the words of tokenised parallel text.",
     "symmetrize": "Merge the word links of two directions.",
+    "project": "Carry tags or spans from a text to its translation.",
     "extract-phrases": "Extract and score a phrase table.",
     "train-lm": "Train an n-gram language model.",
     "decode": "Decode tokenised text with a Moses phrase-based model.",
