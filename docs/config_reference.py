@@ -11,7 +11,7 @@ from pydantic_core import to_jsonable_python
 
 from smtflow.experiment.config_errors import settings_class
 from smtflow.settings.config import Config
-from smtflow.settings.corpus import CorpusEntry
+from smtflow.settings.corpus import CorpusEntry, GoldSettings
 
 PAGE = Path(__file__).with_name("config.md")
 INTRODUCTION = """# Config reference
@@ -53,6 +53,7 @@ def render() -> str:
             lines += _table(f"`{key}`", section)
         if key == "corpus":
             lines += _table("An entry of `corpus`", CorpusEntry)
+            lines += _table("`corpus.gold`", GoldSettings)
     return "\n".join(lines)
 
 

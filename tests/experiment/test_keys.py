@@ -5,6 +5,9 @@ import shutil
 
 import pytest
 
+from smtflow.align.training import train_aligner
+from smtflow.core.model_files import save_model
+from smtflow.core.text import Bitext
 from smtflow.experiment import job as job_module
 from smtflow.experiment.config_errors import setting_keys
 from smtflow.experiment.layers import parse_override
@@ -50,9 +53,10 @@ RERUN_BY_SECTION = {
     "shards": set(),
 }
 KNOWN_WORDS = ("sentalign.aligner", "sentalign.word_list")
-SETTINGS = [key for key in setting_keys(Config) if not key.startswith(("corpus.", *KNOWN_WORDS))]
+PAIR_SCORE = ("prepare.aligner", "prepare.min_pair_score")
+SETTINGS = [key for key in setting_keys(Config) if not key.startswith(("corpus.", *KNOWN_WORDS, *PAIR_SCORE))]
 OTHER_VALUES = ["2", "3", "0.3", "true", "false", "[ibm1]", "[length]", "union", "none", "intl", "nl"]
-OTHER_VALUES += ["gale-church"]
+OTHER_VALUES += ["gale-church", "[2]"]
 
 
 @pytest.fixture
@@ -90,6 +94,33 @@ def test_a_setting_reruns_what_depends_on_it_and_nothing_else(folder, key):
     expected = RERUN_BY_SECTION[key.partition(".")[0]]
     sets = () if key == "prepare.drop_overlap" else HELD_OUT
     assert rerun(plan(folder, *sets), with_another_value(folder, key, *sets)) == expected
+
+
+def test_the_filters_aligner_counts_by_its_content(folder):
+    for name, word in (("a", "dog"), ("b", "dog"), ("c", "hound")):
+        save_model(train_aligner(Bitext.from_lines(["Hund"], [word])), folder / name)
+    first, same, other = (plan(folder, f"prepare.aligner={name}") for name in "abc")
+    stricter = plan(folder, "prepare.aligner=a", "prepare.min_pair_score=2")
+    assert rerun(first, same) == set()
+    assert rerun(first, other) == rerun(plan(folder), first) == rerun(first, stricter) == CORPUS
+    with pytest.raises(ValueError, match="no model here"):
+        plan(folder, "prepare.aligner=absent")
+    with pytest.raises(ValueError, match="needs an aligner"):
+        plan(folder, "prepare.min_pair_score=2")
+
+
+def test_gold_links_retrain_nothing(folder):
+    for name, text in (("a", "0-0\n1?1\n"), ("b", "0-0\n1-1\n"), ("c", "0-0\n1?2\n")):
+        (folder / name).write_text(text)
+    a, b, c, absent = (f"corpus.gold={{source: dev.de, target: dev.en, links: {name}}}" for name in "abcd")
+    assert (
+        rerun(plan(folder), plan(folder, a)) == rerun(plan(folder, a), plan(folder, b)) == {"evaluate_links"}
+    )
+    assert rerun(plan(folder, a), plan(folder, a, "symmetrize.method=union")) == LINKS | {"evaluate_links"}
+    with pytest.raises(ValueError, match="c, line 2: the link 1-2 points outside"):
+        plan(folder, c)
+    with pytest.raises(ValueError, match="no such file"):
+        plan(folder, absent)
 
 
 def test_known_words_count_by_their_content(folder):
@@ -194,7 +225,7 @@ def test_two_settings_that_swap_values_rerun(folder):
 def test_a_new_library_version_reruns_the_steps_that_use_it(folder, monkeypatch):
     before, real = plan(folder), job_module.library_version
     monkeypatch.setattr(job_module, "library_version", lambda name: "99" if name == "scipy" else real(name))
-    assert WEIGHTS <= rerun(before, plan(folder)) < CORPUS
+    assert WEIGHTS <= rerun(before, plan(folder)) <= DOCUMENTS
 
 
 def test_variants_share_their_common_steps(folder):

@@ -7,9 +7,13 @@ import time
 
 import pytest
 
+from smtflow.align.training import train_aligner
+from smtflow.core.model_files import save_model
+from smtflow.core.text import Bitext
 from smtflow.experiment.bundle import BUNDLE
 from smtflow.experiment.job import PART_STEPS, Job, Share
 from smtflow.experiment.store import Store
+from smtflow.text.tokenizer import tokenize
 
 PARTS = {part for parts in PART_STEPS.values() for part in parts}
 # More than the documents, the test sentences, and the pairs of one entry.
@@ -23,6 +27,8 @@ corpus:
     - {source: lone.de, target: lone.en}
   test:
     animals: {source: test.de, target: test.en}
+  gold: {source: gold.de, target: gold.en, links: gold.links}
+prepare: {aligner: aligner, min_pair_score: -1}
 align: {models: [ibm1, ibm2-table], ibm1_iterations: 1, ibm2_iterations: 1}
 sentalign: {word_list: words.tsv}
 decode: {nbest: 10}
@@ -41,6 +47,10 @@ def fill(project):
         for start in (150, 170):
             text = " ".join(pair[side] for pair in pairs[start : start + 20])
             (folder / language / f"{start}.txt").write_text(text, encoding="utf-8")
+    project.write("gold", [("Der Hund schläft.", "The dog sleeps .")])
+    (folder / "gold.links").write_text("0-0 1-1 2-2 2?3\n")
+    raw = zip(*pairs[:150], strict=True)
+    save_model(train_aligner(Bitext(*map(tokenize, raw))), folder / "aligner")
     (folder / "words.tsv").write_text("Hund\tdog\n")
     (folder / "config.yaml").write_text(CONFIG)
     return project
@@ -94,6 +104,14 @@ def test_every_result_has_the_same_address_and_bytes(plain, sharded):
     # The report shows what each step cost.
     assert [name for name in expected if found[name] != expected[name] and "report.html" not in name] == []
     assert all(costs(sharded, part) for part in PARTS)
+
+
+def test_gold_links_are_scored_in_the_report(plain):
+    folder = plain.results / "main" / "evaluate_links"
+    assert (folder / "links.txt").read_text() == "0-0 1-1 2-2 2-3\n"
+    assert json.loads((folder / "scores.json").read_text())["aer"] == 0
+    row = "gold.links</td><td>1</td><td>0.00</td><td>100.00</td><td>100.00</td>"
+    assert row in (plain.results / "report.html").read_text(encoding="utf-8")
 
 
 def test_a_part_lasts_until_it_has_been_read(sharded):

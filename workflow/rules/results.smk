@@ -47,6 +47,28 @@ rule evaluate:
         RUN_STEP
 
 
+rule evaluate_links:
+    """Score the word aligner against gold links."""
+    input:
+        parents("evaluate_links"),
+    output:
+        result("evaluate_links"),
+    log:
+        log_file("evaluate_links"),
+    benchmark:
+        benchmark_file("evaluate_links")
+    threads: 1
+    resources:
+        mem_mb=megabytes(corpus=5),
+        runtime=cpu_seconds(corpus=0.05),
+    params:
+        title=title("evaluate_links"),
+    message:
+        "{params.title}"
+    shell:
+        RUN_STEP
+
+
 rule analyse_corpus:
     """Measure overlap, unknown words and coverage for the report."""
     input:

@@ -22,13 +22,14 @@ class Reason(IntEnum):
     KEPT = 0
     EMPTY = 1
     TOO_LONG = 2
-    LENGTH_RATIO = 3
-    UNTRANSLATED = 4
-    WRONG_SCRIPT = 5
-    DUPLICATE = 6
-    OVERLAP = 7
-    HELD_OUT = 8
-    NOT_DRAWN = 9
+    LOW_SCORE = 3
+    LENGTH_RATIO = 4
+    UNTRANSLATED = 5
+    WRONG_SCRIPT = 6
+    DUPLICATE = 7
+    OVERLAP = 8
+    HELD_OUT = 9
+    NOT_DRAWN = 10
 
 
 def pair_faults(bitext: Bitext, settings: PrepareSettings) -> np.ndarray:

@@ -4,6 +4,7 @@
 work on the whole. The result does not depend on how the corpus was sliced.
 """
 
+import logging
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,16 +13,21 @@ from typing import Self
 
 import numpy as np
 
+from smtflow.align.aligner import Aligner
 from smtflow.core.errors import InputError
 from smtflow.core.lines import normalise, write_lines
+from smtflow.core.model_files import load_model
 from smtflow.core.parallel import map_threads
 from smtflow.core.text import Bitext, Text
 from smtflow.corpus.filters import Reason, corpus_faults, found_in, pair_faults
 from smtflow.corpus.holdout import hold_out
+from smtflow.corpus.pair_score import pair_scores
 from smtflow.corpus.pairs import EvaluationSet, Pairs
 from smtflow.settings.prepare import PrepareSettings
 from smtflow.text.preprocessor import Preprocessor
 from smtflow.text.tokenizer import tokenize
+
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,7 +79,12 @@ class PreparedCorpus:
 
 def tokenize_pairs(pairs: Pairs, settings: PrepareSettings, threads: int | None = None) -> TokenizedPairs:
     bitext = Bitext(*map_threads(tokenize, (pairs.source, pairs.target), threads))
-    return TokenizedPairs(bitext, pair_faults(bitext, settings))
+    reasons = pair_faults(bitext, settings)
+    if settings.aligner:
+        kept = reasons == Reason.KEPT
+        scores = pair_scores(load_model(Aligner, settings.aligner), bitext, kept, threads)
+        reasons[kept & (scores < settings.min_pair_score)] = Reason.LOW_SCORE
+    return TokenizedPairs(bitext, reasons)
 
 
 def _dropped(pairs: Pairs, reasons: np.ndarray) -> Dropped:
@@ -116,6 +127,8 @@ def finish_corpus(
     seed: int = 0,
 ) -> PreparedCorpus:
     bitext, reasons = tokenized.bitext, tokenized.reasons.copy()
+    if 2 * np.count_nonzero(reasons == Reason.LOW_SCORE) > len(reasons):
+        _log.warning("the aligner scores most pairs low. Check that it has the same source and target.")
     for reason, faulty in corpus_faults(bitext, settings):
         reasons[(reasons == Reason.KEPT) & faulty] = reason
     if settings.drop_overlap and named_sets:

@@ -6,6 +6,7 @@ inode or change time differs; unlike the modification time, no copy or restore c
 
 import logging
 import time
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from smtflow.corpus.files import entry_files
 from smtflow.corpus.formats.limits import check_expansion
 from smtflow.experiment.job import Input, digest, file_digest
 from smtflow.experiment.store import read_json, write_json
-from smtflow.settings.corpus import CorpusEntry
+from smtflow.settings.corpus import CorpusEntry, GoldSettings
 from smtflow.settings.sentalign import SentenceAlignOptions
 
 # A file this fresh could change again within one tick of a coarse file system's clock.
@@ -68,6 +69,10 @@ def _format_name(path: Path, entry: CorpusEntry) -> str:
     return entry.file_format or ""
 
 
+def _model_files(folder: Path) -> list[Path]:
+    return sorted(folder.glob("*.*"))
+
+
 class Inputs:
     def __init__(self, memory: Path, downloads: Path, *, may_download: bool) -> None:
         self._memory, self._downloads, self._may_download = memory, downloads, may_download
@@ -83,6 +88,8 @@ class Inputs:
 
     def _hash(self, path: Path) -> str:
         if path not in self._hashes:
+            if not path.exists():
+                raise InputError("no such file. Check the path.", path)
             if not path.is_file():
                 raise InputError("an experiment reads its text more than once. Name a regular file.", path)
             status = path.stat()
@@ -127,19 +134,46 @@ class Inputs:
             entry.model_dump(mode="json"), languages, files, content, *self._known.get(check, (0, 0))
         )
 
+    def _describe_files(self, entry: dict[str, str], paths: list[Path], read: Callable[[], object]) -> Input:
+        """Files that count by their content alone. `read` shows any fault in them now."""
+        files = {str(path): self._hash(path) for path in paths}
+        content = {"kind": list(entry), "files": [["", self._hash(path)] for path in paths]}
+        if (check := digest([content, source_digest(__name__)])) not in self._known:
+            read()
+            self._known[check] = []
+        return Input(entry, [], files, content, 0, 0)
+
     def describe_known_words(self, options: SentenceAlignOptions) -> Input:
         """The sentence aligner's saved word aligner or word list."""
         entry = options.model_dump(mode="json", include={"aligner", "word_list"}, exclude_none=True)
-        ((kind, place),) = entry.items()
-        paths = sorted(Path(place).glob("*.*")) if options.aligner else [Path(place)]
-        files = {str(path): self._hash(path) for path in paths}
-        content = {"kind": kind, "files": [["", sha] for sha in files.values()]}
-        if (check := digest([content, source_digest(__name__)])) not in self._known:
+        (place,) = entry.values()
+        paths = _model_files(Path(place)) if options.aligner else [Path(place)]
+
+        def read() -> None:
             from smtflow.sentalign.known_words import load_known_words
 
             load_known_words(**entry)
-            self._known[check] = []
-        return Input(entry, [], files, content, 0, 0)
+
+        return self._describe_files(entry, paths, read)
+
+    def describe_aligner(self, folder: Path) -> Input:
+        def read() -> None:
+            from smtflow.align.aligner import Aligner
+            from smtflow.core.model_files import load_model
+
+            load_model(Aligner, folder)
+
+        return self._describe_files({"aligner": str(folder)}, _model_files(folder), read)
+
+    def describe_gold(self, gold: GoldSettings) -> Input:
+        paths = [gold.source, gold.target, gold.links]
+
+        def read() -> None:
+            from smtflow.align.given_links import read_gold_set
+
+            read_gold_set(*paths)
+
+        return self._describe_files(gold.model_dump(mode="json"), paths, read)
 
     def describe(
         self, entry: CorpusEntry, languages: list[str], *, is_training: bool, source_only: bool = False

@@ -115,11 +115,16 @@ class _Planner:
             if entry and self._config.prepare.drop_overlap
         }
         unused |= set() if barred else {"drop_overlap"}
+        aligner = self._config.prepare.aligner
+        scorer = {"prepare.aligner": self._inputs.describe_aligner(aligner)} if aligner else {}
+        unused |= {"aligner"} if aligner else {"aligner", "min_pair_score"}
         prepare = {key: value for key, value in self._values["prepare"].items() if key not in unused}
         settings = {"prepare": prepare, "hold_out": held, "named_sets": sorted(barred)} | (
             self._settings("seed") if held or prepare["train_size"] else {}
         )
-        self._add("prepare_corpus", settings, {"documents": "align_sentences"}, self._training | barred)
+        self._add(
+            "prepare_corpus", settings, {"documents": "align_sentences"}, self._training | barred | scorer
+        )
 
     def models(self) -> None:
         corpus = {"corpus": "prepare_corpus"}
@@ -159,6 +164,9 @@ class _Planner:
         inputs = {name: self._describe(entry) for name, entry in named.items() if entry}
         parents = {"corpus": "prepare_corpus", "links": "symmetrize"}
         self._add("analyse_corpus", {"held_out": held_out}, parents, inputs)
+        if gold := self._config.corpus.gold:
+            inputs = {"corpus.gold": self._inputs.describe_gold(gold)}
+            self._add("evaluate_links", self._settings("symmetrize"), {"alignment": "align_words"}, inputs)
 
 
 def plan_experiment(config: Config, inputs: Inputs) -> Experiment:

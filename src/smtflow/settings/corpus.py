@@ -211,6 +211,17 @@ _TrainingEntry = Annotated[CorpusEntry, AfterValidator(_check_training)]
 _EvaluationEntry = Annotated[CorpusEntry, AfterValidator(_check_evaluation)]
 
 
+class GoldSettings(Settings):
+    """Sentence pairs with known word links."""
+
+    source: ConfigPath
+    """Source text, a sentence a line, with spaces between the words that the links count."""
+    target: ConfigPath
+    """Its translation, likewise."""
+    links: ConfigPath
+    """A line for each pair, with sure links as `0-0` and possible ones as `1?2`: from 0, source first."""
+
+
 class CorpusSettings(Settings):
     train: Annotated[tuple[_TrainingEntry, ...], BeforeValidator(_as_list)]
     """The parallel text to learn from."""
@@ -218,6 +229,8 @@ class CorpusSettings(Settings):
     """The text to tune on. Left out, it is held out of `train`."""
     test: dict[str, _EvaluationEntry] = Field(default_factory=dict)
     """The test sets, each under a name. Left out, one is held out of `train`."""
+    gold: GoldSettings | None = None
+    """Pairs with known word links, on which the report scores the word aligner."""
 
     @field_validator("train")
     @classmethod

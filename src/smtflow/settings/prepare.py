@@ -1,8 +1,13 @@
 """How the corpus is filtered, split and cased."""
 
-from pydantic import Field
+from typing import Self
+
+from pydantic import Field, model_validator
 
 from smtflow.settings.base import Settings
+from smtflow.settings.corpus import ConfigPath
+
+USUAL_PAIR_SCORE = 0.0
 
 
 class PrepareSettings(Settings):
@@ -20,6 +25,10 @@ class PrepareSettings(Settings):
     """Drop a training pair with a side that is nearly all in a script foreign to that side's other lines."""
     drop_overlap: bool = False
     """Drop a training pair whose source or target is in a named dev or test set. A new set then retrains."""
+    aligner: ConfigPath | None = None
+    """The folder of a saved word aligner for the same source and target. Drop pairs that it scores low."""
+    min_pair_score: float = Field(default=USUAL_PAIR_SCORE, ge=-100, le=100)
+    """The least score, in nats a word, that `aligner` must give a training pair."""
     train_size: int | None = Field(default=None, ge=1)
     """Train on only this many pairs, drawn at random. Each draw holds all smaller ones."""
     dev_size: int = Field(default=2000, ge=1)
@@ -28,3 +37,9 @@ class PrepareSettings(Settings):
     """The most pairs in a held-out test set."""
     held_out_share: float = Field(default=0.1, gt=0, le=0.4)
     """The largest share of the distinct source sentences that each held-out set takes."""
+
+    @model_validator(mode="after")
+    def _score_has_a_use(self) -> Self:
+        if self.aligner is None and self.min_pair_score != USUAL_PAIR_SCORE:
+            raise ValueError("min_pair_score needs an aligner. Name a saved one, or leave the score out")
+        return self

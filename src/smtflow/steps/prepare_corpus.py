@@ -10,7 +10,7 @@ from smtflow.experiment.store import write_json
 from smtflow.settings.prepare import PrepareSettings
 from smtflow.steps.context import Context
 from smtflow.steps.sets import read_named_set
-from smtflow.steps.tokenize_shard import training_entries
+from smtflow.steps.tokenize_shard import prepare_settings, training_entries
 from smtflow.steps.training_pairs import own_pairs
 
 _log = logging.getLogger(__name__)
@@ -25,7 +25,7 @@ def _tokenized(context: Context, pairs: Pairs, settings: PrepareSettings) -> Tok
 
 def run(context: Context) -> None:
     pairs = Pairs.concatenate(own_pairs(context, name) for name in training_entries(context))
-    settings, held = PrepareSettings(**context.settings["prepare"]), context.settings["hold_out"]
+    settings, held = prepare_settings(context), context.settings["hold_out"]
     corpus = finish_corpus(
         pairs,
         _tokenized(context, pairs, settings),

@@ -1,4 +1,4 @@
-"""A few training pairs as matrices, for each distinct set of word links."""
+"""Scores against gold links, and a few training pairs as matrices, for each distinct set of word links."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -10,4 +10,8 @@ TITLE = "Alignments"
 
 def describe(runs: Sequence[Run]) -> dict[str, Any]:
     groups = sharing(runs, "symmetrize")
-    return {"samples": [(group, group[0].read("analyse_corpus", "alignments.json")) for group in groups]}
+    scored = [run for run in runs if "evaluate_links" in run.jobs]
+    return {
+        "gold": [(run, run.read("evaluate_links", "scores.json")) for run in scored],
+        "samples": [(group, group[0].read("analyse_corpus", "alignments.json")) for group in groups],
+    }

@@ -14,6 +14,7 @@ _PLOTTED_SHARE = 0.99
 _REASONS = {
     "empty": "a side is empty",
     "too_long": "longer than prepare.max_tokens",
+    "low_score": "scored below prepare.min_pair_score",
     "length_ratio": "lengths differ beyond prepare.max_ratio",
     "untranslated": "the target is a copy of the source",
     "wrong_script": "a side is not in its usual script",
