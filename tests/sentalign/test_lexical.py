@@ -183,15 +183,23 @@ def test_the_command_takes_a_word_list(smtflow, tmp_path):
 
 
 def test_word_lists_as_people_write_them(tmp_path):
-    (tmp_path / "words").write_bytes("\ufeffHund dog\r\n\r\nzu Hause\tat home\t0.9\r\n".encode())
+    (tmp_path / "words").write_bytes('\ufeffHund dog\r\n\r\n"zu Hause"\tat home\t0.9\r\n'.encode())
     assert read_word_list(tmp_path / "words") == [("Hund", "dog"), ("zu Hause", "at home")]
 
 
-@pytest.mark.parametrize("text", ["", "Hund,dog", "Hund\t", "zu Hause at home", "a\t" + "b " * 200])
+@pytest.mark.parametrize(
+    "text", ["", "Hund,dog", "Hund\tdog\rKatze\tcat", "Hund\t", "zu Hause at home", "a\t" + "b " * 200]
+)
 def test_a_bad_word_list_is_refused(tmp_path, text):
     (tmp_path / "words").write_text(text)
     with pytest.raises(InputError, match="words"):
         read_word_list(tmp_path / "words")
+
+
+@pytest.mark.parametrize(("pair", "warns"), [(("Hund", "dog"), False), (("dog", "Hund"), True)])
+def test_known_words_the_wrong_way_round_get_a_warning(caplog, pair, warns):
+    align((["Ein Hund."], ["A dog."]), known=WordPairs.from_words([pair]))
+    assert ("hardly fit" in caplog.text) == warns
 
 
 def test_known_words_are_never_ignored():

@@ -17,7 +17,10 @@ def read_word_list(path: str | Path) -> list[tuple[str, str]]:
     for number, line in enumerate(iter_raw_lines(path), 1):
         if not normalise(line):
             continue
-        pair = list(map(normalise, line.split("\t")[:2])) if "\t" in line.strip() else normalise(line).split()
+        if "\r" in line.strip():
+            raise InputError("lines end in a lone carriage return. Save it with LF or CRLF.", path, number)
+        fields = line.split("\t")[:2] if "\t" in line.strip() else line.split()
+        pair = [normalise(field).strip('"') for field in fields]
         if len(pair) != 2 or not all(pair):
             raise InputError("this is not a word and its translation. Write source<TAB>target.", path, number)
         if max(map(len, pair)) > _LONGEST_ENTRY:

@@ -31,6 +31,7 @@ _MAX_ROUNDS = 8
 _LEAST_GROWTH = 1.05
 _CONFIDENT = 0.4
 _PASSES = 5
+_CHECKED_DOCUMENTS = 100
 # Shares of confident beads: below the first a search is lost, and above the second one round is enough.
 _LOST, _NEARLY_ALL = 0.5, 0.9
 _PLENTY_OF_BEADS = 3_000
@@ -112,6 +113,15 @@ def _first_models(
     return [LexicalModel(beads.fixed_by(settings), None, known) for beads in starts]
 
 
+def _warn_if_useless(known: WordPairs, sample: Sequence[_Prepared]) -> None:
+    sides = [(document.source.words, document.target.words) for document in sample[:_CHECKED_DOCUMENTS]]
+    found = sum(len(known.among(source, target).sources) for source, target in sides)
+    if 2 * found <= sum(len(known.among(target, source).sources) for source, target in sides):
+        _log.warning(
+            "the known words hardly fit the documents. Check that their source is the documents' source."
+        )
+
+
 def fit_lexical_model(
     documents: Sequence[Document],
     settings: SentenceAlignSettings,
@@ -120,6 +130,8 @@ def fit_lexical_model(
 ) -> LexicalModel:
     sample = list(map(_prepare, documents))
     layouts = [document.layout for document in sample]
+    if known:
+        _warn_if_useless(known, sample)
 
     def search(model: LexicalModel, passes: int) -> _Search:
         alignments, costs = zip(
