@@ -105,7 +105,7 @@ def test_the_filters_aligner_counts_by_its_content(folder):
     assert rerun(first, other) == rerun(plan(folder), first) == rerun(first, stricter) == CORPUS
     with pytest.raises(ValueError, match="no model here"):
         plan(folder, "prepare.aligner=absent")
-    with pytest.raises(ValueError, match="needs an aligner"):
+    with pytest.raises(ValueError, match="unless an aligner"):
         plan(folder, "prepare.min_pair_score=2")
 
 
@@ -224,8 +224,10 @@ def test_two_settings_that_swap_values_rerun(folder):
 
 def test_a_new_library_version_reruns_the_steps_that_use_it(folder, monkeypatch):
     before, real = plan(folder), job_module.library_version
-    monkeypatch.setattr(job_module, "library_version", lambda name: "99" if name == "scipy" else real(name))
-    assert WEIGHTS <= rerun(before, plan(folder)) <= DOCUMENTS
+    monkeypatch.setattr(
+        job_module, "library_version", lambda name: "99" if name == "sacrebleu" else real(name)
+    )
+    assert WEIGHTS <= rerun(before, plan(folder)) < CORPUS
 
 
 def test_variants_share_their_common_steps(folder):

@@ -1,8 +1,6 @@
 """How the corpus is filtered, split and cased."""
 
-from typing import Self
-
-from pydantic import Field, model_validator
+from pydantic import Field, ValidationInfo, field_validator
 
 from smtflow.settings.base import Settings
 from smtflow.settings.corpus import ConfigPath
@@ -38,8 +36,9 @@ class PrepareSettings(Settings):
     held_out_share: float = Field(default=0.1, gt=0, le=0.4)
     """The largest share of the distinct source sentences that each held-out set takes."""
 
-    @model_validator(mode="after")
-    def _score_has_a_use(self) -> Self:
-        if self.aligner is None and self.min_pair_score != USUAL_PAIR_SCORE:
-            raise ValueError("min_pair_score needs an aligner. Name a saved one, or leave the score out")
-        return self
+    @field_validator("min_pair_score")
+    @classmethod
+    def _score_has_a_use(cls, score: float, info: ValidationInfo) -> float:
+        if info.data.get("aligner") is None and score != USUAL_PAIR_SCORE:
+            raise ValueError("should be left out unless an aligner is named")
+        return score
