@@ -37,7 +37,7 @@ class WordAlignment:
     """Every plausible link, with its probability."""
     scores: np.ndarray
     """float32, for each pair: how much likelier each side is given the other than alone, in nats a word.
-    Unrelated sentences, and those with an empty side, score about 0 or less."""
+    Unrelated sentences that it was not trained on score about 0 or less, as does an empty side."""
     aligner: Aligner
 
     def links(self, settings: SymmetrizeSettings = SymmetrizeSettings(), threads: int | None = None) -> Links:

@@ -58,7 +58,7 @@ def command(
     probabilities
         Also write every plausible link with its probability, as `i-j:0.93`.
     scores
-        Also write each pair's score. Sentences that do not translate each other get about 0 or less.
+        Also write each pair's score. New pairs that are not translations get about 0 or less.
     save
         Store the trained aligner in this folder.
     aligner
