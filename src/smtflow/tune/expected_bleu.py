@@ -1,12 +1,9 @@
-"""Expected BLEU training (Smith and Eisner 2006; Rosti et al. 2010), held to a prior ranking.
+"""Expected BLEU training (Smith and Eisner 2006; Rosti et al. 2010), for any metric.
 
-The prior's score and each feature are centred within lists and divided by their spread, giving z. Then
+Over the columns z of a `ScaledPool`,
 
     p(candidate) ∝ exp(θ · z)
-    θ maximises  sentences · log BLEU(Σ p · statistics) - regularization / 2 · |θ - θ₀|²
-
-where θ₀ weighs only the prior's score. That weight is free to grow, so sharpening the distribution
-does not move the other weights, and dividing by it gives a correction on the prior's own scale.
+    θ maximises  sentences · log metric(Σ p · statistics) - regularization / 2 · |θ - θ₀|²
 """
 
 from typing import NamedTuple
@@ -15,11 +12,10 @@ import numpy as np
 
 from smtflow.core.jit import lean_kernel
 from smtflow.core.parallel import chunks, map_threads
-from smtflow.metrics.bleu import Bleu
-from smtflow.tune.lists import centred, spreads
+from smtflow.metrics.bleu import Bleu as Metric
 from smtflow.tune.pool import Pool
+from smtflow.tune.scaled import ScaledPool
 
-_PRIOR_WEIGHT, _LEAST_PRIOR_WEIGHT = 2.0, 0.5
 _START_SPREAD = 0.5
 _SENTENCES_PER_CHUNK = 256
 _NEGLIGIBLE_LOG_PROBABILITY = -16.0
@@ -80,7 +76,7 @@ def _add_gradient(lists: _Lists, slopes: np.ndarray, gains: np.ndarray, gradient
 class ExpectedScore:
     """The log metric of a pool's expected statistics, and its gradient, as a function of the weights."""
 
-    def __init__(self, pool: Pool, metric: Bleu, threads: int | None = None) -> None:
+    def __init__(self, pool: Pool, metric: Metric, threads: int | None = None) -> None:
         self._metric, self._threads = metric, threads
         probabilities, self._gains = np.empty((2, len(pool.features)))
         self._chunks = [
@@ -108,7 +104,7 @@ def fit_correction(
     pool: Pool,
     prior_scores: np.ndarray,
     regularization: float,
-    metric: Bleu,
+    metric: Metric,
     threads: int | None = None,
     seed: int | None = None,
 ) -> np.ndarray:
@@ -118,25 +114,18 @@ def fit_correction(
     """
     from scipy.optimize import minimize  # Half a second that applying a model should not pay.
 
-    prior = centred(prior_scores[:, None], pool.offsets).astype(np.float32)
-    columns = np.hstack((prior, centred(pool.features, pool.offsets)))
-    units = spreads(columns, pool.offsets)
-    columns /= units.astype(np.float32)
-    expected_score = ExpectedScore(Pool(pool.offsets, columns, pool.statistics), metric, threads)
-    start = np.zeros(len(units))
-    start[0] = _PRIOR_WEIGHT
+    scaled = ScaledPool.of(pool, prior_scores)
+    expected_score, start = ExpectedScore(scaled.pool, metric, threads), scaled.start()
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         value, gradient = expected_score(weights)
         pull = regularization * (weights - start)
         return pull @ (weights - start) / 2 - len(pool) * value, pull - len(pool) * gradient
 
-    bounds = [(_LEAST_PRIOR_WEIGHT, None)] + [(None, None)] * (len(start) - 1)
     first = start.copy()
     if seed is not None:
-        first[1:] = np.random.default_rng(seed).normal(0, _START_SPREAD, len(first) - 1) * columns[:, 1:].any(
-            axis=0
-        )
-    fitted = minimize(loss, first, jac=True, method="L-BFGS-B", bounds=bounds, options=_LBFGS_OPTIONS)
-    weights = fitted.x / units
-    return weights[1:] / weights[0]
+        first[1:] = np.random.default_rng(seed).normal(0, _START_SPREAD, len(first) - 1) * scaled.varying()
+    fitted = minimize(
+        loss, first, jac=True, method="L-BFGS-B", bounds=scaled.bounds(), options=_LBFGS_OPTIONS
+    )
+    return scaled.correction(fitted.x)
