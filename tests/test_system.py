@@ -23,7 +23,8 @@ from smtflow.decode.models import Models
 from smtflow.decode.protection import Protection
 from smtflow.lm.kneser_ney import train_lm
 from smtflow.phrases.extract import extract_phrases
-from smtflow.rerank.features import add_features
+from smtflow.rerank.features.registry import add_features
+from smtflow.rerank.models import RerankModels
 from smtflow.rerank.reranker import Reranker
 from smtflow.settings.align import AlignSettings, SymmetrizeSettings
 from smtflow.settings.decode import DecodeSettings
@@ -56,14 +57,16 @@ def train(pairs):
     language_model = train_lm(corpus.train.target, LanguageModelSettings(order=3))
     protection = Protection(corpus.preprocessor.target_zero)
     models = Models(extract_phrases(corpus.train, links), language_model, protection=protection)
-    decoder, lexicon = (
+    decoder, rerank_models = (
         models.decoder(settings=DecodeSettings(nbest=20)),
-        Lexicon.from_aligner(alignment.aligner),
+        RerankModels(Lexicon.from_aligner(alignment.aligner)),
     )
     source = Text.from_lines(["a"])
-    layout = add_features(decoder.decode(source), source, lexicon).layout
+    layout = add_features(
+        decoder.decode(source), source, rerank_models, table_links=models.table.links
+    ).layout
     reranker = Reranker(RerankSettings(), {name: [0.0] * width for name, width in layout.items()})
-    rest = (lexicon, reranker, 5.0, EvaluateSettings(), TranslationMemory.from_pairs(corpus.kept))
+    rest = (rerank_models, reranker, 5.0, EvaluateSettings(), TranslationMemory.from_pairs(corpus.kept))
     return System("de", "en", corpus.preprocessor, models, decoder.weights, decoder.settings, *rest)
 
 

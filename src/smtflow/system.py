@@ -7,7 +7,6 @@ from itertools import islice, pairwise
 from pathlib import Path
 from typing import Self, overload
 
-from smtflow.align.lexicon import Lexicon
 from smtflow.core.model_files import load_model, save_model
 from smtflow.core.nbest import Weights
 from smtflow.core.parallel import chunks
@@ -15,8 +14,9 @@ from smtflow.corpus.memory import TranslationMemory
 from smtflow.decode.decoder import BATCH_SENTENCES, Decoder
 from smtflow.decode.models import Models
 from smtflow.metrics.bleu import Bleu
-from smtflow.rerank.features import add_features
+from smtflow.rerank.features.registry import add_features
 from smtflow.rerank.mbr import select_mbr
+from smtflow.rerank.models import RerankModels
 from smtflow.rerank.reranker import Reranker
 from smtflow.settings.corpus import CorpusEntry
 from smtflow.settings.decode import DecodeSettings
@@ -40,7 +40,7 @@ class System:
     models: Models
     weights: Weights
     search: DecodeSettings
-    lexicon: Lexicon
+    rerank_models: RerankModels
     reranker: Reranker
     mbr_scale: float
     metric: EvaluateSettings
@@ -131,9 +131,9 @@ class System:
     ) -> Iterator[Choice]:
         sources = self.preprocessor.prepare_source(sentences)
         lists = self.decoder.decode(sources, threads, list(glossary.find(sentences)) if glossary else ())
-        lists = self.reranker.apply(
-            add_features(lists, sources, self.lexicon, self.reranker.settings, threads)
-        )
+        settings, links = self.reranker.settings, self.models.table.links
+        lists = add_features(lists, sources, self.rerank_models, settings, threads, table_links=links)
+        lists = self.reranker.apply(lists)
         rendered = render(self.preprocessor, sentences, lists)
         rows = select_mbr(lists, rendered, self.mbr_scale, self._gain, threads).tolist()
         for tokens, bounds, row in zip(sources.lines(), pairwise(lists.offsets.tolist()), rows, strict=True):

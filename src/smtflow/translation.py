@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from smtflow.core.links import Links
-from smtflow.core.nbest import TABLE_ENTRY, NBest
+from smtflow.core.nbest import NBest
+from smtflow.rerank.candidate_links import candidate_links
 from smtflow.text.paragraphs import join_sentences
 from smtflow.text.rendering import Phrase, phrases_of, without_marks
 
@@ -74,10 +75,14 @@ def _alternatives(choices: Sequence[Choice], score: float, count: int) -> list[A
     return [Alternative(*item) for item in found.items()][1:]
 
 
-def _links(phrase: Phrase, entry: int, table_links: Links) -> Iterator[tuple[int, int]]:
-    if entry < 0:
-        return ((i, j) for i in range(*phrase.source_span) for j in range(*phrase.target_span))
-    return ((phrase.source_span[0] + i, phrase.target_span[0] + j) for i, j in table_links[entry].tolist())
+def _links(choices: Sequence[Choice], table_links: Links) -> Iterator[tuple[int, int]]:
+    source_start = target_start = 0
+    for choice in choices:
+        assert choice.lists.derivations is not None
+        links = candidate_links(choice.lists.derivations.slice(choice.row, choice.row + 1), table_links)
+        yield from ((source_start + i, target_start + j) for i, j in links.values.tolist())
+        source_start += len(choice.source_tokens.split())
+        target_start += len(choice.target_tokens.split())
 
 
 def describe(source: str, choices: Sequence[Choice], table_links: Links, alternatives: int) -> Translation:
@@ -89,12 +94,6 @@ def describe(source: str, choices: Sequence[Choice], table_links: Links, alterna
     starts = accumulate(map(len, sources), initial=0)
     derivations = [(start, choice.derivation) for start, choice in zip(starts, choices, strict=False)]
     phrases = phrases_of(source_tokens, target_tokens, derivations)
-    entries = (step[TABLE_ENTRY] for _, derivation in derivations for step in derivation)
-    links = (
-        link
-        for phrase, entry in zip(phrases, entries, strict=True)
-        for link in _links(phrase, entry, table_links)
-    )
     copied = (phrase.source for phrase in phrases if phrase.origin == "unknown")
     score = float(sum(choice.lists.scores[choice.row] for choice in choices))
     return Translation(
@@ -104,7 +103,7 @@ def describe(source: str, choices: Sequence[Choice], table_links: Links, alterna
         alternatives=_alternatives(choices, score, alternatives),
         source_tokens=without_marks(source_tokens),
         target_tokens=without_marks(target_tokens),
-        links=sorted(links),
+        links=sorted(_links(choices, table_links)),
         phrases=phrases,
         unknown_words=[word for word in dict.fromkeys(copied) if any(map(str.isalpha, word))],
     )

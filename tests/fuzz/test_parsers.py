@@ -21,7 +21,7 @@ from smtflow.lm.model import NgramModel
 from smtflow.metrics.bleu import Bleu
 from smtflow.phrases.extract import extract_phrases
 from smtflow.phrases.table import PhraseTable
-from smtflow.rerank.features import add_features
+from smtflow.rerank.features.registry import add_features
 from smtflow.rerank.mbr import select_mbr, typical_scale
 from smtflow.settings.align import SymmetrizeSettings
 from smtflow.settings.decode import DecodeSettings

@@ -16,7 +16,8 @@ from smtflow.core.model_files import load_model, save_model
 from smtflow.core.nbest_format import nbest_lines, read_nbest
 from smtflow.core.text import Bitext, Text
 from smtflow.metrics.score import score
-from smtflow.rerank.features import add_features
+from smtflow.rerank.features.registry import add_features
+from smtflow.rerank.models import RerankModels
 from smtflow.rerank.reranker import Reranker, train_reranker
 from smtflow.settings.align import AlignSettings
 from smtflow.settings.rerank import RerankSettings
@@ -55,7 +56,7 @@ def test_consensus_is_expected_clipped_precision(make_nbest, lists):
 
 def test_features_of_the_source(make_nbest, lexicon):
     nbest, sources = make_nbest([["a b ü", ""]]), Text.from_lines(["A"])
-    extended = add_features(nbest, sources, lexicon)
+    extended = add_features(nbest, sources, RerankModels(lexicon))
     ratios = np.log([[4 / 2, 6 / 2], [1 / 2, 1 / 2]])
     assert extended.layout == {"Model": 1, "model1": 2, "consensus": 4, "length": 4}
     model1 = model1_scores(lexicon, sources, nbest.candidates, nbest.offsets)
@@ -97,7 +98,7 @@ def test_with_nothing_to_learn_the_order_stays(make_nbest, lists):
 
 
 def test_applying_a_model_imports_no_optimiser():
-    modules = "smtflow.rerank.features, smtflow.rerank.reranker, smtflow.rerank.mbr"
+    modules = "smtflow.rerank.features.registry, smtflow.rerank.reranker, smtflow.rerank.mbr"
     code = f"import sys, {modules}; print('scipy.optimize' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
 

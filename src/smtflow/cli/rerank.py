@@ -52,7 +52,8 @@ def command(
     from smtflow.core.nbest_format import nbest_lines, read_nbest
     from smtflow.core.text import Text
     from smtflow.metrics.bleu import Bleu
-    from smtflow.rerank.features import add_features
+    from smtflow.rerank.features.registry import add_features
+    from smtflow.rerank.models import RerankModels
     from smtflow.rerank.reranker import Reranker, train_reranker
 
     if lexicon and not source:
@@ -69,7 +70,8 @@ def command(
     lists = read_nbest(nbest)
     references = [read_sentences(path, len(lists)) for path in reference]
     sources = Text.from_lines(read_sentences(source, len(lists))) if source else None
-    lists = add_features(lists, sources, load_model(Lexicon, lexicon) if lexicon else None, settings, threads)
+    models = RerankModels(load_model(Lexicon, lexicon) if lexicon else None)
+    lists = add_features(lists, sources, models, settings, threads)
     if reranker:
         lists = reranker.apply(lists)
     else:

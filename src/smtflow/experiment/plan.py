@@ -143,11 +143,12 @@ class _Planner:
             settings = self._settings("decode") if name == DEV else self._settings("decode", "source")
             self._add_on_set(f"generate_nbest/{name}", name, settings, decoder, source_only=True)
 
-        corpus, lexicon = {"corpus": "prepare_corpus"}, {"alignment": "align_words"}
+        corpus = {"corpus": "prepare_corpus"}
+        features = {"alignment": "align_words", "phrases": "extract_phrases"}
         dev_lists = {"lists": f"generate_nbest/{DEV}"}
-        self._add_on_set("train_reranker", DEV, self._settings("rerank", "evaluate"), dev_lists | lexicon)
+        self._add_on_set("train_reranker", DEV, self._settings("rerank", "evaluate"), dev_lists | features)
         self._add_on_set("tune_mbr", DEV, self._settings("mbr", "evaluate"), {"lists": "train_reranker"})
-        reranker, scale = lexicon | {"reranker": "train_reranker"}, {"scale": "tune_mbr"}
+        reranker, scale = features | {"reranker": "train_reranker"}, {"scale": "tune_mbr"}
         settings = self._settings("source", "target", "decode", "evaluate")
         self._add("build_system", settings, corpus | decoder | reranker | scale)
 

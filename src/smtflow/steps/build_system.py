@@ -1,6 +1,5 @@
 """One folder with all that `smtflow translate` needs."""
 
-from smtflow.align.lexicon import Lexicon
 from smtflow.core.model_files import load_model
 from smtflow.corpus.memory import TranslationMemory
 from smtflow.corpus.pairs import Pairs
@@ -10,6 +9,7 @@ from smtflow.settings.evaluate import EvaluateSettings
 from smtflow.steps.context import Context
 from smtflow.steps.lists import load_preprocessor
 from smtflow.steps.models import load_decoder, load_models
+from smtflow.steps.rerank_models import load_rerank_models
 from smtflow.system import System
 
 
@@ -22,7 +22,7 @@ def run(context: Context) -> None:
         models=load_models(context),
         weights=decoder.weights,
         search=decoder.settings,
-        lexicon=load_model(Lexicon, context.parent("alignment") / "lexicon"),
+        rerank_models=load_rerank_models(context),
         reranker=load_model(Reranker, context.parent("reranker") / "reranker"),
         mbr_scale=read_json(context.parent("scale") / "scale.json")["scale"],
         metric=EvaluateSettings(**context.settings["evaluate"]),

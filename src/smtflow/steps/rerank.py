@@ -2,17 +2,15 @@
 
 from dataclasses import replace
 
-from smtflow.align.lexicon import Lexicon
 from smtflow.core.model_files import load_model
-from smtflow.rerank.features import add_features
 from smtflow.rerank.reranker import Reranker
 from smtflow.steps.context import Context
 from smtflow.steps.lists import Lists
+from smtflow.steps.rerank_models import with_features
 
 
 def run(context: Context) -> None:
     lists = Lists.load(context)
     reranker = load_model(Reranker, context.parent("reranker") / "reranker")
-    lexicon = load_model(Lexicon, context.parent("alignment") / "lexicon")
-    nbest = add_features(lists.nbest, lists.sources, lexicon, reranker.settings, context.threads)
+    nbest = with_features(context, lists, reranker.settings)
     replace(lists, nbest=reranker.apply(nbest)).save(context)

@@ -2,15 +2,14 @@
 
 from dataclasses import replace
 
-from smtflow.align.lexicon import Lexicon
-from smtflow.core.model_files import load_model, save_model
+from smtflow.core.model_files import save_model
 from smtflow.metrics.bleu import Bleu
-from smtflow.rerank.features import add_features
 from smtflow.rerank.reranker import train_reranker
 from smtflow.settings.evaluate import EvaluateSettings
 from smtflow.settings.rerank import RerankSettings
 from smtflow.steps.context import Context
 from smtflow.steps.lists import Lists
+from smtflow.steps.rerank_models import with_features
 from smtflow.steps.sets import read_set
 
 
@@ -18,8 +17,7 @@ def run(context: Context) -> None:
     dev = read_set(context)
     lists = Lists.load(context, sentences=len(dev))
     settings = RerankSettings(**context.settings["rerank"])
-    lexicon = load_model(Lexicon, context.parent("alignment") / "lexicon")
-    nbest = add_features(lists.nbest, lists.sources, lexicon, settings, context.threads)
+    nbest = with_features(context, lists, settings)
     metric = Bleu(EvaluateSettings(**context.settings["evaluate"]))
     reranker, out_of_fold = train_reranker(
         nbest, lists.rendered, dev.references, settings, metric, context.threads

@@ -1,0 +1,1 @@
+"""Features of whole candidates, which a decoder cannot have (Och et al. 2004)."""

@@ -1,0 +1,32 @@
+"""What a feature may look at.
+
+A feature is a function of `Evidence` that gives [candidates, columns], or None if its input is missing. A
+sentence's values never depend on the other sentences, so one sentence alone is reranked as in a batch.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from smtflow.core.links import Links
+from smtflow.core.nbest import NBest
+from smtflow.core.text import Text
+from smtflow.rerank.candidate_links import candidate_links
+from smtflow.rerank.models import RerankModels
+
+
+@dataclass(frozen=True, eq=False)
+class Evidence:
+    nbest: NBest
+    sources: Text | None
+    """The decoder's tokenised input, a sentence for each list."""
+    models: RerankModels
+    table_links: Links | None
+    """Those of the phrase table that the derivations refer to."""
+    threads: int | None
+
+    @cached_property
+    def links(self) -> Links | None:
+        """A row for each candidate, if the lists have derivations."""
+        if self.nbest.derivations is None or self.table_links is None:
+            return None
+        return candidate_links(self.nbest.derivations, self.table_links)
