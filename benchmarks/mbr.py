@@ -9,7 +9,7 @@ from sacrebleu.metrics import BLEU
 
 from smtflow.core.nbest import NBest
 from smtflow.core.nbest_format import read_nbest
-from smtflow.rerank.mbr import select_mbr
+from smtflow.decide.mbr import select_mbr
 
 SCALE = 1.0
 PEER_SENTENCES = 10

@@ -11,11 +11,11 @@ from smtflow.core.model_files import load_model, save_model
 from smtflow.core.nbest import Weights
 from smtflow.core.parallel import chunks
 from smtflow.corpus.memory import TranslationMemory
+from smtflow.decide.mbr import select_mbr
 from smtflow.decode.decoder import BATCH_SENTENCES, Decoder
 from smtflow.decode.models import Models
 from smtflow.metrics.bleu import Bleu
 from smtflow.rerank.features.registry import add_features
-from smtflow.rerank.mbr import select_mbr
 from smtflow.rerank.models import RerankModels
 from smtflow.rerank.reranker import Reranker
 from smtflow.settings.corpus import CorpusEntry

@@ -12,6 +12,7 @@ from smtflow.core.model_files import load_model, save_model
 from smtflow.core.nbest import Weights
 from smtflow.core.nbest_format import nbest_lines, read_nbest
 from smtflow.core.text import Bitext, Text
+from smtflow.decide.mbr import select_mbr, typical_scale
 from smtflow.decode.decoder import Decoder
 from smtflow.decode.features.language_model import LanguageModel
 from smtflow.decode.moses import load_moses
@@ -22,7 +23,6 @@ from smtflow.metrics.bleu import Bleu
 from smtflow.phrases.extract import extract_phrases
 from smtflow.phrases.table import PhraseTable
 from smtflow.rerank.features.registry import add_features
-from smtflow.rerank.mbr import select_mbr, typical_scale
 from smtflow.settings.align import SymmetrizeSettings
 from smtflow.settings.decode import DecodeSettings
 from smtflow.settings.evaluate import EvaluateSettings

@@ -98,7 +98,7 @@ def test_with_nothing_to_learn_the_order_stays(make_nbest, lists):
 
 
 def test_applying_a_model_imports_no_optimiser():
-    modules = "smtflow.rerank.features.registry, smtflow.rerank.reranker, smtflow.rerank.mbr"
+    modules = "smtflow.rerank.features.registry, smtflow.rerank.reranker, smtflow.decide.mbr"
     code = f"import sys, {modules}; print('scipy.optimize' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "False\n"
 

@@ -13,7 +13,7 @@ from smtflow.cli.options import FLATTEN, STANDARD_STREAM, Output, Threads
 from smtflow.core.errors import InputError
 from smtflow.core.lines import write_lines
 from smtflow.settings.evaluate import EvaluateSettings
-from smtflow.settings.rerank import MbrSettings
+from smtflow.settings.mbr import MbrSettings
 
 
 def command(
@@ -33,8 +33,8 @@ def command(
     the scale is set from the spread of the scores.
     """
     from smtflow.core.nbest_format import read_nbest
+    from smtflow.decide.mbr import select_mbr, tune_scale, typical_scale
     from smtflow.metrics.bleu import Bleu
-    from smtflow.rerank.mbr import select_mbr, tune_scale, typical_scale
 
     if reference and settings.scale is not None:
         raise InputError("--reference tunes the scale, which --scale fixes. Give only one of them.")

@@ -9,11 +9,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from smtflow.core.errors import InputError
-from smtflow.core.parallel import chunks, map_threads
-from smtflow.core.ragged import Ragged, offsets_of
-from smtflow.metrics.ngrams import LISTS_PER_CHUNK, NgramItems, ngram_counts
-from smtflow.metrics.references import References, check_references
+from smtflow.core.ragged import offsets_of
+from smtflow.metrics.ngrams import NgramItems, ngram_counts
+from smtflow.metrics.references import References, measure_lists
 from smtflow.metrics.sums import LENGTH, MATCHES, ORDERS, REFERENCE_LENGTH, TOTALS, bleu_of_sums
 from smtflow.metrics.tokens import BulkTokenizer
 from smtflow.settings.evaluate import EvaluateSettings
@@ -24,33 +22,17 @@ _BREVITY_SOFTNESS = 0.005
 _PSEUDO_COUNT = 0.5
 
 
-def check_rendered(rendered: Sequence[str], offsets: np.ndarray) -> None:
-    if len(rendered) != offsets[-1]:
-        raise InputError(f"there are {offsets[-1]} candidates but {len(rendered)} texts. Give one for each.")
-
-
 class Bleu:
-    """The metric that tuning, reranking and MBR fit. `language` is that of the translations."""
+    """A `Metric`. `language` is that of the translations."""
 
     def __init__(self, settings: EvaluateSettings = EvaluateSettings(), language: str | None = None) -> None:
-        self._tokenize = BulkTokenizer(settings.tokenizer_for(language), settings.lowercase)
+        self.tokenize = BulkTokenizer(settings.tokenizer_for(language), settings.lowercase)
 
     def statistics(
         self, rendered: Sequence[str], offsets: np.ndarray, references: References, threads: int | None = None
     ) -> np.ndarray:
         """int32 [candidates, 10]. Sentence `s` has the candidates `rendered[offsets[s]:offsets[s + 1]]`."""
-        check_references(references, len(offsets) - 1)
-        check_rendered(rendered, offsets)
-
-        def measure(chunk: tuple[int, int]) -> np.ndarray:
-            lines: list[str] = []
-            for sentence in range(*chunk):
-                lines += [reference[sentence] for reference in references]
-                lines += rendered[offsets[sentence] : offsets[sentence + 1]]
-            sizes = np.diff(offsets[chunk[0] : chunk[1] + 1])
-            return _list_statistics(self._tokenize(lines), sizes, len(references))
-
-        return np.concatenate(list(map_threads(measure, chunks(len(offsets) - 1, LISTS_PER_CHUNK), threads)))
+        return measure_lists(self._list_statistics, rendered, offsets, references, threads)
 
     def score(self, sums: np.ndarray) -> np.ndarray:
         """Corpus BLEU of each row of summed statistics."""
@@ -68,8 +50,15 @@ class Bleu:
         gradient[MATCHES], gradient[TOTALS] = 1 / (ORDERS * sums[MATCHES]), -1 / (ORDERS * sums[TOTALS])
         return np.log(sums[MATCHES] / sums[TOTALS]).mean() - _BREVITY_SOFTNESS * penalty, gradient
 
+    def sentence_scores(self, statistics: np.ndarray) -> np.ndarray:
+        """Orders above the first get one more match and one more n-gram (Lin and Och 2004)."""
+        added = np.arange(ORDERS) > 0
+        precisions = (statistics[..., MATCHES] + added) / np.maximum(statistics[..., TOTALS] + added, 1)
+        ratio = statistics[..., REFERENCE_LENGTH] / np.maximum(statistics[..., LENGTH], 1)
+        return precisions.prod(axis=-1) ** (1 / ORDERS) * np.exp(np.minimum(0, 1 - ratio))
+
     def items(self, rendered: Sequence[str], offsets: np.ndarray) -> NgramItems:
-        return NgramItems.number(self._tokenize(rendered), offsets, ORDERS)
+        return NgramItems.number(self.tokenize(rendered), offsets, ORDERS)
 
     def pair_gains(self, items: NgramItems, group: int) -> Iterator[np.ndarray]:
         """One list's sentence BLEU from 0 to 1, [hypotheses, references], in blocks of hypotheses.
@@ -84,20 +73,18 @@ class Bleu:
             precision = np.sqrt(np.sqrt(matches.prod(axis=0, dtype=np.float64) / totals[block, None]))
             yield precision * np.exp(np.minimum(0, 1 - lengths / divisors[block, None]))
 
+    def _list_statistics(self, lines: list[str], sizes: np.ndarray, references: int) -> np.ndarray:
+        sentences, lists = self.tokenize(lines), offsets_of(sizes + references)
+        reference_rows = lists[:-1, None] + np.arange(references)
+        is_reference = np.zeros(len(sentences))
+        is_reference[reference_rows] = 1
+        candidates = is_reference == 0
 
-def _list_statistics(sentences: Ragged, sizes: np.ndarray, references: int) -> np.ndarray:
-    """Each list in `sentences` is its `references` references and then its `sizes` candidates."""
-    lists = offsets_of(sizes + references)
-    reference_rows = lists[:-1, None] + np.arange(references)
-    is_reference = np.zeros(len(sentences))
-    is_reference[reference_rows] = 1
-    candidates = is_reference == 0
+        items = NgramItems.number(sentences, lists, ORDERS)
+        matches = items.sentence_sums(np.minimum(items.item_weights(is_reference), 1))[candidates]
 
-    items = NgramItems.number(sentences, lists, ORDERS)
-    matches = items.sentence_sums(np.minimum(items.item_weights(is_reference), 1))[candidates]
-
-    lengths = sentences.lengths[candidates]
-    # Sorted, so that the shorter of two equally close references counts.
-    choices = np.repeat(np.sort(sentences.lengths[reference_rows]), sizes, axis=0)
-    closest = choices[np.arange(len(choices)), np.abs(choices - lengths[:, None]).argmin(axis=1)]
-    return np.column_stack((lengths, closest, matches, ngram_counts(lengths, ORDERS))).astype(np.int32)
+        lengths = sentences.lengths[candidates]
+        # Sorted, so that the shorter of two equally close references counts.
+        choices = np.repeat(np.sort(sentences.lengths[reference_rows]), sizes, axis=0)
+        closest = choices[np.arange(len(choices)), np.abs(choices - lengths[:, None]).argmin(axis=1)]
+        return np.column_stack((lengths, closest, matches, ngram_counts(lengths, ORDERS))).astype(np.int32)

@@ -10,6 +10,7 @@ from itertools import pairwise
 import numpy as np
 
 from smtflow.metrics.bleu import Bleu
+from smtflow.metrics.metric import Metric
 from smtflow.metrics.references import References
 
 
@@ -17,7 +18,7 @@ def select_oracle(
     rendered: Sequence[str],
     offsets: np.ndarray,
     references: References,
-    metric: Bleu | None = None,
+    metric: Metric | None = None,
     threads: int | None = None,
 ) -> np.ndarray:
     """The row of `rendered` chosen for each sentence."""

@@ -10,7 +10,8 @@ ORDERS = 4
 LENGTH, REFERENCE_LENGTH = 0, 1
 MATCHES, TOTALS = slice(2, 2 + ORDERS), slice(2 + ORDERS, 2 + 2 * ORDERS)
 
-_RECALL_WEIGHT = 2**2
+CHARACTER_ORDERS = 6
+RECALL_WEIGHT = 2**2
 
 
 def bleu_of_sums(sums: np.ndarray) -> np.ndarray:
@@ -28,8 +29,8 @@ def chrf_of_sums(sums: np.ndarray) -> np.ndarray:
     orders = np.maximum(((hypothesis > 0) & (reference > 0)).sum(axis=-1), 1)
     precision = (matches / np.maximum(hypothesis, 1)).sum(axis=-1) / orders
     recall = (matches / np.maximum(reference, 1)).sum(axis=-1) / orders
-    divisor = np.where(precision > 0, _RECALL_WEIGHT * precision + recall, 1)
-    return 100 * (1 + _RECALL_WEIGHT) * precision * recall / divisor
+    divisor = np.where(precision > 0, RECALL_WEIGHT * precision + recall, 1)
+    return 100 * ((1 + RECALL_WEIGHT) * precision * recall / divisor)
 
 
 SCORE_OF_SUMS = {"bleu": bleu_of_sums, "chrf": chrf_of_sums}

@@ -10,9 +10,10 @@ from smtflow.settings.corpus import CorpusSettings
 from smtflow.settings.decode import DecodeSettings
 from smtflow.settings.evaluate import EvaluateSettings
 from smtflow.settings.lm import ClassModelSettings, LanguageModelSettings
+from smtflow.settings.mbr import MbrSettings
 from smtflow.settings.phrases import PhraseSettings
 from smtflow.settings.prepare import PrepareSettings
-from smtflow.settings.rerank import MbrSettings, RerankSettings
+from smtflow.settings.rerank import RerankSettings
 from smtflow.settings.sentalign import SentenceAlignOptions
 from smtflow.settings.tune import TuneSettings
 

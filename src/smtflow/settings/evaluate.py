@@ -5,6 +5,7 @@ from typing import Literal
 
 from smtflow.settings.base import Settings
 
+MetricName = Literal["bleu", "chrf"]
 Tokenizer = Literal["13a", "intl", "zh", "char", "none"]
 
 # Scripts with no spaces between words. sacrebleu's own choice for Japanese needs MeCab installed.

@@ -1,4 +1,4 @@
-"""Settings of reranking and of minimum Bayes risk selection."""
+"""Settings of reranking."""
 
 from typing import Literal
 
@@ -18,9 +18,3 @@ class RerankSettings(Settings):
 
     folds: int = Field(default=5, ge=2)
     """Parts to cut the dev set into, so that each is reranked by a model trained on the others."""
-
-
-class MbrSettings(Settings):
-    scale: float | None = Field(default=None, ge=0)
-    """Candidates weigh exp(scale * score): 0 makes all equal, and a large scale picks the first.
-    By default it is tuned on references."""

@@ -1,9 +1,9 @@
 """The minimum Bayes risk choice from each reranked list."""
 
 from smtflow.core.lines import write_lines
+from smtflow.decide.mbr import select_mbr
 from smtflow.experiment.store import read_json, write_json
 from smtflow.metrics.bleu import Bleu
-from smtflow.rerank.mbr import select_mbr
 from smtflow.settings.evaluate import EvaluateSettings
 from smtflow.steps.context import Context
 from smtflow.steps.lists import Lists

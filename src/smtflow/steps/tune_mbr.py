@@ -2,9 +2,9 @@
 
 from dataclasses import asdict
 
+from smtflow.decide.mbr import tune_scale
 from smtflow.experiment.store import write_json
 from smtflow.metrics.bleu import Bleu
-from smtflow.rerank.mbr import tune_scale
 from smtflow.settings.evaluate import EvaluateSettings
 from smtflow.steps.context import Context
 from smtflow.steps.lists import Lists

@@ -6,7 +6,7 @@ from sacrebleu.metrics import BLEU
 
 from smtflow.core.lines import write_lines
 from smtflow.core.nbest_format import nbest_lines
-from smtflow.rerank.mbr import select_mbr, tune_scale, typical_scale
+from smtflow.decide.mbr import select_mbr, tune_scale, typical_scale
 
 LINES = st.lists(st.sampled_from(["a", "b", "c."]), max_size=7).map(" ".join)
 OUTLIER_FIRST = ["birds sing", "the dog runs home", "the dog runs home now", "a dog runs home"]

@@ -13,9 +13,9 @@ import numpy as np
 
 from smtflow.core.nbest import NBest
 from smtflow.core.parallel import chunks, map_threads, with_progress
-from smtflow.metrics.bleu import Bleu, check_rendered
+from smtflow.metrics.bleu import Bleu
 from smtflow.metrics.ngrams import LISTS_PER_CHUNK
-from smtflow.metrics.references import References
+from smtflow.metrics.references import References, check_rendered
 from smtflow.tune.lists import below_best, score_spread
 
 # Scales are searched in octaves around a typical one, in units of the scores' spread within lists.

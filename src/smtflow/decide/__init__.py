@@ -1,0 +1,1 @@
+"""Decision rules: which candidate of a list becomes the translation."""
