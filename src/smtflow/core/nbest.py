@@ -40,6 +40,11 @@ def named_weights(layout: Layout, vector: np.ndarray) -> Weights:
     }
 
 
+def _joined(columns: Sequence[np.ndarray | None]) -> np.ndarray | None:
+    present = [column for column in columns if column is not None]
+    return np.concatenate(present) if len(present) == len(columns) else None
+
+
 @dataclass(frozen=True, eq=False)
 class NBest:
     """The candidates of sentence `s` are rows `offsets[s]:offsets[s + 1]`, best first, and at least one."""
@@ -53,6 +58,10 @@ class NBest:
     """float64 [candidates]: the model's total."""
     derivations: Ragged | None = None
     """From our decoder: int32 [phrases, 4] for each candidate, in output order; see `SOURCE_START`."""
+    decoder_ranks: np.ndarray | None = None
+    """From our decoder: int32 [candidates], each one's place in its list before any reranking."""
+    summed_scores: np.ndarray | None = None
+    """From our decoder, if asked: float64 [candidates], its score summed over each string's derivations."""
 
     @classmethod
     def concatenate(cls, parts: Sequence["NBest"]) -> Self:
@@ -65,6 +74,8 @@ class NBest:
             np.concatenate([part.features for part in parts]),
             np.concatenate([part.scores for part in parts]),
             Ragged.concatenate(derivations) if len(derivations) == len(parts) else None,
+            _joined([part.decoder_ranks for part in parts]),
+            _joined([part.summed_scores for part in parts]),
         )
 
     def __len__(self) -> int:
@@ -82,10 +93,15 @@ class NBest:
         return self.candidates.take(self.offsets[:-1]).lines()
 
     def take_candidates(self, rows: np.ndarray, offsets: np.ndarray) -> Self:
-        derivations = None if self.derivations is None else self.derivations.take(rows)
-        candidates = self.candidates.take(rows)
         return type(self)(
-            candidates, offsets, self.layout, self.features[rows], self.scores[rows], derivations
+            self.candidates.take(rows),
+            offsets,
+            self.layout,
+            self.features[rows],
+            self.scores[rows],
+            None if self.derivations is None else self.derivations.take(rows),
+            None if self.decoder_ranks is None else self.decoder_ranks[rows],
+            None if self.summed_scores is None else self.summed_scores[rows],
         )
 
     def take(self, sentences: np.ndarray) -> Self:

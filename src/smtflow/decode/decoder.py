@@ -9,6 +9,7 @@ import numpy as np
 
 from smtflow.core.jit import lean_kernel
 from smtflow.core.lattice import k_best
+from smtflow.core.lattice_sums import sum_paths
 from smtflow.core.nbest import (
     SOURCE_END,
     SOURCE_START,
@@ -35,6 +36,8 @@ BATCH_SENTENCES = 2000
 _CHUNK_SENTENCES = 25
 # A list that pruning left short is searched again, with a beam wider by each of these factors.
 _WIDENINGS = (1, 4, 16)
+# Below this, a list's scores differ only by rounding.
+_LEAST_SPREAD = 1e-4
 
 
 class _Batch(NamedTuple):
@@ -50,6 +53,7 @@ class _Candidates(NamedTuple):
     source_spans: np.ndarray
     features: np.ndarray
     scores: np.ndarray
+    summed_scores: np.ndarray
 
 
 @lean_kernel
@@ -74,12 +78,12 @@ def _side_by_side(blocks: list[np.ndarray], rows: int) -> np.ndarray:
     return np.concatenate([np.empty((rows, 0)), *blocks], axis=1, dtype=np.float32)
 
 
-def _as_nbest(lists: list[_Candidates], options: Options, layout: Layout) -> NBest:
+def _as_nbest(lists: list[_Candidates], options: Options, layout: Layout, with_sums: bool) -> NBest:
     columns = sum(layout.values())
     nothing = _Candidates(
-        Ragged.from_rows([]), np.empty((0, 2), np.int32), np.empty((0, columns)), np.empty(0)
+        Ragged.from_rows([]), np.empty((0, 2), np.int32), np.empty((0, columns)), np.empty(0), np.empty(0)
     )
-    used, source_spans, features, scores = zip(nothing, *lists, strict=True)
+    used, source_spans, features, scores, summed_scores = zip(nothing, *lists, strict=True)
     paths = Ragged.concatenate(used)
     words = options.targets.sentences.take(paths.values)
     phrases = np.empty((len(words), 4), np.int32)
@@ -92,6 +96,8 @@ def _as_nbest(lists: list[_Candidates], options: Options, layout: Layout) -> NBe
         np.concatenate(features, dtype=np.float32),
         np.concatenate(scores),
         Ragged(phrases, paths.offsets),
+        np.concatenate([np.arange(len(each), dtype=np.int32) for each in scores]),
+        np.concatenate(summed_scores) if with_sums else None,
     )
 
 
@@ -103,6 +109,8 @@ class Decoder:
     settings: DecodeSettings = field(default_factory=DecodeSettings)
     protection: Protection | None = None
     """Without it, numbers and tags are words like any other, as they are to Moses."""
+    with_sums: bool = False
+    """Also sum each listed string's derivations in the lattice, at a scale of 1 / the spread of its list."""
 
     def decode(self, sources: Text, threads: int | None = None, terms: Sequence[Term] = ()) -> NBest:
         """Up to `settings.nbest` distinct translations of each tokenised sentence, best first."""
@@ -161,7 +169,10 @@ class Decoder:
                 break
         options = Ragged(graph.lattice.labels[paths.values], paths.offsets)
         features = np.hstack((_sum_along(paths, graph.values), _sum_along(options, batch.option_values)))
-        return _Candidates(options, graph.source_spans.take(paths.values, axis=0), features, scores)
+        sums = np.empty(0)
+        if self.with_sums:
+            sums = sum_paths(graph.lattice, targets, paths, 1 / max(float(scores.std()), _LEAST_SPREAD))
+        return _Candidates(options, graph.source_spans.take(paths.values, axis=0), features, scores, sums)
 
     def _decode_chunk(self, batch: _Batch, bounds: tuple[int, int]) -> list[_Candidates]:
         return [self._decode_sentence(batch, sentence) for sentence in range(*bounds)]
@@ -171,4 +182,4 @@ class Decoder:
         tasks = chunks(len(batch.sources), _CHUNK_SENTENCES)
         done = map_threads(partial(self._decode_chunk, batch), tasks, threads if len(tasks) > 1 else 1)
         lists = [found for chunk in with_progress(done, len(tasks), "decoding") for found in chunk]
-        return _as_nbest(lists, batch.options, layout)
+        return _as_nbest(lists, batch.options, layout, self.with_sums)

@@ -21,7 +21,7 @@ def sentences_to_translate(context: Context) -> Paragraphs:
 
 def own_lists(context: Context, raw_sources: list[str]) -> NBest:
     sources = load_preprocessor(context).prepare_source(raw_sources[slice(*context.bounds(len(raw_sources)))])
-    nbest = load_decoder(context).decode(sources, context.threads)
+    nbest = replace(load_decoder(context), with_sums=True).decode(sources, context.threads)
     # The decoder's vocabulary depends on which sentences it is given together. This one does not.
     return replace(nbest, candidates=nbest.candidates.compact())
 
