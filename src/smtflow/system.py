@@ -10,17 +10,16 @@ from typing import Self, overload
 from smtflow.core.model_files import load_model, save_model
 from smtflow.core.nbest import Weights
 from smtflow.core.parallel import chunks
+from smtflow.core.plugins import Plugin
 from smtflow.corpus.memory import TranslationMemory
-from smtflow.decide.mbr import select_mbr
+from smtflow.decide.mbr import MbrRule
 from smtflow.decode.decoder import BATCH_SENTENCES, Decoder
 from smtflow.decode.models import Models
-from smtflow.metrics.bleu import Bleu
 from smtflow.rerank.features.registry import add_features
 from smtflow.rerank.models import RerankModels
 from smtflow.rerank.reranker import Reranker
 from smtflow.settings.corpus import CorpusEntry
 from smtflow.settings.decode import DecodeSettings
-from smtflow.settings.evaluate import EvaluateSettings
 from smtflow.text.glossary import Glossary
 from smtflow.text.paragraphs import Paragraphs, join_sentences
 from smtflow.text.preprocessor import Preprocessor
@@ -42,13 +41,17 @@ class System:
     search: DecodeSettings
     rerank_models: RerankModels
     reranker: Reranker
-    mbr_scale: float
-    metric: EvaluateSettings
+    mbr: MbrRule
     memory: TranslationMemory
 
     @classmethod
-    def load(cls, folder: str | Path) -> Self:
-        """Open a folder such as `results/main/system`. Its arrays are mapped, not read."""
+    def load(cls, folder: str | Path, plugins: Iterable[str] = ()) -> Self:
+        """Open a folder such as `results/main/system`. Its arrays are mapped, not read.
+
+        A system holds no code. If it was trained with some of a user's, name that in `plugins` to allow it.
+        """
+        for name in plugins:
+            Plugin.named(name)
         return load_model(cls, folder)
 
     def save(self, folder: str | Path) -> None:
@@ -57,10 +60,6 @@ class System:
     @cached_property
     def decoder(self) -> Decoder:
         return self.models.decoder(self.weights, self.search)
-
-    @cached_property
-    def _gain(self) -> Bleu:
-        return Bleu(self.metric)
 
     def read_glossary(self, path: str | Path) -> Glossary:
         """From a table with the source and the target term on each row, read as a corpus file is."""
@@ -135,6 +134,6 @@ class System:
         lists = add_features(lists, sources, self.rerank_models, settings, threads, table_links=links)
         lists = self.reranker.apply(lists)
         rendered = render(self.preprocessor, sentences, lists)
-        rows = select_mbr(lists, rendered, self.mbr_scale, self._gain, threads).tolist()
+        rows = self.mbr.choose(lists, rendered, threads).rows.tolist()
         for tokens, bounds, row in zip(sources.lines(), pairwise(lists.offsets.tolist()), rows, strict=True):
             yield Choice(tokens, lists, rendered, range(*bounds), row)

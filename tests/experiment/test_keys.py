@@ -56,7 +56,7 @@ KNOWN_WORDS = ("sentalign.aligner", "sentalign.word_list")
 PAIR_SCORE = ("prepare.aligner", "prepare.min_pair_score")
 SETTINGS = [key for key in setting_keys(Config) if not key.startswith(("corpus.", *KNOWN_WORDS, *PAIR_SCORE))]
 OTHER_VALUES = ["2", "3", "0.3", "true", "false", "[ibm1]", "[length]", "union", "none", "intl", "nl"]
-OTHER_VALUES += ["gale-church", "[2]"]
+OTHER_VALUES += ["edit", "linear", "gale-church", "[2]"]
 
 
 @pytest.fixture
@@ -236,3 +236,16 @@ def test_variants_share_their_common_steps(folder):
     )
     assert rerun(run.experiments["main"], run.experiments["short"]) == {"train_lm"} | WEIGHTS
     assert rerun(run.experiments["main"], run.experiments["main+seed=1"]) == WEIGHTS
+
+
+def test_a_users_gain_counts_by_its_source(folder, tmp_path_factory):
+    (folder / "gain.py").write_text("def same(a, b): return a == b\n")
+    before = plan(folder, "mbr.gain=gain.py:same")
+    assert rerun(plan(folder), before) == SCALE
+    assert {job.step for job in before.jobs.values() if job.plugins} == SCALE
+    moved = shutil.copytree(folder, tmp_path_factory.mktemp("moved") / "project")
+    assert rerun(before, plan(moved, "mbr.gain=gain.py:same")) == set()
+    (folder / "gain.py").write_text("def same(a, b): return a != b\n")
+    assert rerun(before, plan(folder, "mbr.gain=gain.py:same")) == SCALE
+    with pytest.raises(ValueError, match="defines no `other`"):
+        plan(folder, "mbr.gain=gain.py:other")

@@ -12,20 +12,18 @@ from smtflow.core.model_files import load_model, save_model
 from smtflow.core.nbest import Weights
 from smtflow.core.nbest_format import nbest_lines, read_nbest
 from smtflow.core.text import Bitext, Text
-from smtflow.decide.mbr import select_mbr, typical_scale
+from smtflow.decide.mbr import MbrRule
 from smtflow.decode.decoder import Decoder
 from smtflow.decode.features.language_model import LanguageModel
 from smtflow.decode.moses import load_moses
 from smtflow.experiment.run import Run
 from smtflow.lm.arpa import read_arpa, write_arpa
 from smtflow.lm.model import NgramModel
-from smtflow.metrics.bleu import Bleu
 from smtflow.phrases.extract import extract_phrases
 from smtflow.phrases.table import PhraseTable
 from smtflow.rerank.features.registry import add_features
 from smtflow.settings.align import SymmetrizeSettings
 from smtflow.settings.decode import DecodeSettings
-from smtflow.settings.evaluate import EvaluateSettings
 from smtflow.settings.phrases import PhraseSettings
 
 SOURCES = ["das haus ist klein", "", "klein neu das"]
@@ -57,15 +55,13 @@ def test_a_language_model_that_loads_scores_the_same_when_written_again(files, f
 
 
 def test_lists_that_load_are_written_and_chosen_from(files, fuzz):
-    metric = Bleu(EvaluateSettings())
-
     def use():
         lists = read_nbest(files / "nbest")
         write_lines(files / "again", nbest_lines(lists))
         again = read_nbest(files / "again")
         assert (again.layout, again.sizes.tolist()) == (lists.layout, lists.sizes.tolist())
         assert np.isfinite(add_features(lists, threads=1).features).all()
-        chosen = select_mbr(lists, lists.candidates.lines(), typical_scale(lists), metric, 1)
+        chosen = MbrRule.build().choose(lists, lists.candidates.lines(), 1).rows
         assert lists.sentence_of_each_candidate()[chosen].tolist() == list(range(len(lists)))
 
     fuzz(files / "nbest", use)

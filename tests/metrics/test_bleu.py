@@ -65,25 +65,6 @@ def test_many_sentences_on_any_number_of_threads():
     assert Bleu().score(one.sum(axis=0)) == pytest.approx(BLEU().corpus_score(hypotheses, references).score)
 
 
-@given(st.lists(st.lists(AWKWARD | REPETITIVE, min_size=1, max_size=5), min_size=1, max_size=3))
-def test_pair_gains_are_smoothed_sentence_bleu(lists):
-    metric, peer = Bleu(), BLEU(smooth_method="add-k")
-    items = metric.items(*flatten(lists))
-    for group, lines in enumerate(lists):
-        expected = [[peer.corpus_score([h], [[r]]).score / 100 for r in lines] for h in lines]
-        np.testing.assert_allclose(np.concatenate(list(metric.pair_gains(items, group))), expected)
-
-
-def test_pair_gains_of_a_long_list_come_in_blocks():
-    random = np.random.default_rng(0)
-    lines = [" ".join(random.choice(list("abcdefgh"), 12)) for _ in range(700)]
-    blocks = list(Bleu().pair_gains(Bleu().items(*flatten([lines])), 0))
-    gains, peer = np.concatenate(blocks), BLEU(smooth_method="add-k")
-    assert len(blocks) == 2
-    for h, r in random.integers(0, 700, (50, 2)):
-        assert 100 * gains[h, r] == pytest.approx(peer.corpus_score([lines[h]], [[lines[r]]]).score)
-
-
 @pytest.mark.parametrize("reference_length", [9_000, 10_000, 11_000])
 def test_the_smooth_score_is_near_the_true_one(reference_length):
     sums = np.array([10_000.0, reference_length, 7000, 4000, 2500, 1500, 10_000, 9000, 8000, 7000])

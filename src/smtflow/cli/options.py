@@ -23,3 +23,7 @@ Output = Annotated[
 Threads = Annotated[
     int | None, Parameter(validator=validators.Number(gte=1), help="Threads to use; all cores by default.")
 ]
+Plugins = Annotated[
+    tuple[str, ...],
+    Parameter(negative=(), help="Allow your own code that the model was trained with, as file.py:name."),
+]

@@ -8,7 +8,7 @@ from typing import Annotated
 
 from cyclopts import Parameter, validators
 
-from smtflow.cli.options import STANDARD_STREAM, Input, Output, Threads
+from smtflow.cli.options import STANDARD_STREAM, Input, Output, Plugins, Threads
 from smtflow.core.errors import InputError
 
 
@@ -21,6 +21,7 @@ def command(
     glossary: Path | None = None,
     jsonl: Annotated[bool, Parameter(name=["--jsonl", "--json"], negative=())] = False,
     alternatives: Annotated[int | None, Parameter(validator=validators.Number(gte=0))] = None,
+    plugin: Plugins = (),
     threads: Threads = None,
 ) -> None:
     """Translate raw text line for line, or fill the untranslated entries of a PO or XLIFF file.
@@ -46,7 +47,7 @@ def command(
         raise InputError("plain text has no place for --alternatives. Add --jsonl.")
     if jsonl and is_catalog(input_path):
         raise InputError("a catalog is written back as a catalog. Leave out --jsonl.", input_path)
-    translator = System.load(system)
+    translator = System.load(system, plugin)
     terms = translator.read_glossary(glossary) if glossary else None
     if is_catalog(input_path):
         fill_catalog(translator, input_path, output, glossary=terms, threads=threads)

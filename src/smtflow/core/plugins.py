@@ -88,7 +88,8 @@ class Plugin:
         if (place := _allowed.get(self)) is None:
             raise InputError(
                 f"the model was trained with the plugin `{self.attribute}`, and holds no code. If you trust "
-                f"its source file, name that file, unchanged: `--plugin file.py:{self.attribute}`."
+                f"its source file, name that file, unchanged: `--plugin file.py:{self.attribute}`, "
+                "or `plugins=` in Python."
             )
         try:
             module = _module(place, self.digest)

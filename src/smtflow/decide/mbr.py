@@ -1,99 +1,146 @@
-"""Minimum Bayes risk selection (Kumar and Byrne 2004), exact over each list.
+"""Minimum Bayes risk selection (Kumar and Byrne 2004).
 
     choose  argmax over h of  Σ_r p(r) · gain(h, r),      p(r) ∝ exp(scale · score(r))
 
-The gain is the metric's sentence score of candidate h with candidate r as its reference.
+The exact method tries every h. The linear one tries a shortlist of fixed size, those with the highest
+estimated gain, still against every r. With synonyms at credit c, the gain is 1 - c times that of the
+texts and c times that of the texts with their synonyms unified.
 """
 
-import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple, Self
 
 import numpy as np
 
+from smtflow.core.errors import InputError
 from smtflow.core.nbest import NBest
 from smtflow.core.parallel import chunks, map_threads, with_progress
-from smtflow.metrics.bleu import Bleu
-from smtflow.metrics.ngrams import LISTS_PER_CHUNK
-from smtflow.metrics.references import References, check_rendered
+from smtflow.core.plugins import Plugin, is_plugin
+from smtflow.decide.gains import Gain, ListGains, built_in_gain, user_gain
+from smtflow.decide.synonyms import Synonyms
+from smtflow.metrics.references import check_rendered
+from smtflow.phrases.table import PhraseTable
+from smtflow.settings.evaluate import EvaluateSettings
+from smtflow.settings.mbr import LONGEST_EXACT_LIST, MbrSettings
 from smtflow.tune.lists import below_best, score_spread
 
-# Scales are searched in octaves around a typical one, in units of the scores' spread within lists.
-_TYPICAL_SCALE = 1.0
-_OCTAVES = np.arange(-4, 5.01, 0.25)
-_SMOOTHING_OCTAVES = 0.6
-# Going one octave from the typical scale must gain this many BLEU points, summed over sentences. The bar
-# is high, as the decoder's first choices were tuned on the same dev set and so look better than they are.
-_OCTAVE_COST = 100.0
-_log = logging.getLogger(__name__)
+SHORTLIST = 32
+_CANDIDATES_PER_CHUNK = 6400
+_ROUNDING = 1e-12
+
+Mixture = list[tuple[float, ListGains]]
 
 
-@dataclass(frozen=True)
-class ScaleChoice:
-    scale: float
-    bleu: float
-    """On the dev lists, at that scale."""
-    curve: list[tuple[float, float]]
-    """Each scale tried, with its dev BLEU."""
-
-
-def _select_at_scales(
-    nbest: NBest, rendered: Sequence[str], scales: np.ndarray, metric: Bleu, threads: int | None
-) -> np.ndarray:
-    """[sentences, scales]: the chosen rows. A list's gains are computed once for all scales."""
-    check_rendered(rendered, nbest.offsets)
-    log_weights = below_best(nbest.scores, nbest.offsets)
-    chosen = np.empty((len(nbest), len(scales)), np.int64)
-
-    def select(chunk: tuple[int, int]) -> None:
-        lists = nbest.offsets[chunk[0] : chunk[1] + 1]
-        items = metric.items(rendered[lists[0] : lists[-1]], lists - lists[0])
-        for group, sentence in enumerate(range(*chunk)):
-            weights = np.exp(np.outer(log_weights[lists[group] : lists[group + 1]], scales))
-            expected = np.concatenate([gains @ weights for gains in metric.pair_gains(items, group)])
-            # Rounding must not decide between equal gains: the decoder's order does.
-            chosen[sentence] = lists[group] + (expected >= expected.max(axis=0) * (1 - 1e-12)).argmax(axis=0)
-
-    parts = chunks(len(nbest), LISTS_PER_CHUNK)
-    list(with_progress(map_threads(select, parts, threads if len(parts) > 1 else 1), len(parts), "MBR"))
-    return chosen
-
-
-def select_mbr(
-    nbest: NBest,
-    rendered: Sequence[str],
-    scale: float,
-    metric: Bleu | None = None,
-    threads: int | None = None,
-) -> np.ndarray:
-    """The row chosen for each sentence. `rendered` is the final text of each candidate."""
-    return _select_at_scales(nbest, rendered, np.array([scale]), metric or Bleu(), threads)[:, 0]
+class MbrChoice(NamedTuple):
+    rows: np.ndarray
+    """The chosen row of each list."""
+    gains: np.ndarray
+    """Its expected gain: from 0 to 1, unless the gain is a user's."""
 
 
 def typical_scale(nbest: NBest) -> float:
     """A scale that suits most systems, for when there are no references to tune on."""
-    return _TYPICAL_SCALE / score_spread(nbest.scores, nbest.offsets)
+    return 1 / score_spread(nbest.scores, nbest.offsets)
 
 
-def tune_scale(
-    nbest: NBest,
-    rendered: Sequence[str],
-    references: References,
-    metric: Bleu | None = None,
-    threads: int | None = None,
-) -> ScaleChoice:
-    """Tune on dev lists, which after a reranker should be its out-of-fold ones.
+def _expected_gains(mixture: Mixture, hypotheses: np.ndarray, posteriors: np.ndarray) -> np.ndarray:
+    """[hypotheses, scales], from posteriors [candidates, scales]."""
+    expected = np.zeros((len(hypotheses), posteriors.shape[1]))
+    for share, gains in mixture:
+        expected += share * np.concatenate([block @ posteriors for block in gains.against_all(hypotheses)])
+    return expected
 
-    BLEU is a noisy function of the scale. The curve is smoothed, and a small dev set must show a large
-    gain to move far from the typical scale.
-    """
-    metric = metric or Bleu()
-    statistics = metric.statistics(rendered, nbest.offsets, references, threads)
-    scales = typical_scale(nbest) * 2**_OCTAVES
-    curve = metric.score(statistics[_select_at_scales(nbest, rendered, scales, metric, threads)].sum(axis=0))
-    window = np.exp(-0.5 * ((_OCTAVES[:, None] - _OCTAVES) / _SMOOTHING_OCTAVES) ** 2)
-    smoothed = window @ curve / window.sum(axis=1)
-    best = (smoothed - _OCTAVE_COST / len(nbest) * np.abs(_OCTAVES)).argmax()
-    _log.info("MBR scale %.3g: dev BLEU %.2f", scales[best], curve[best])
-    points = list(zip(scales.tolist(), curve.tolist(), strict=True))
-    return ScaleChoice(float(scales[best]), float(curve[best]), points)
+
+def _shortlisted_gains(mixture: Mixture, posteriors: np.ndarray) -> np.ndarray:
+    """[candidates, scales]: minus infinity for a candidate that is not on that scale's shortlist."""
+    is_listed = np.zeros(posteriors.shape, bool)
+    for scale, column in enumerate(np.ascontiguousarray(posteriors.T)):
+        estimates = np.sum([share * gains.estimate(column) for share, gains in mixture], axis=0)
+        is_listed[np.argsort(-estimates, kind="stable")[:SHORTLIST], scale] = True
+    hypotheses, expected = np.flatnonzero(is_listed.any(axis=1)), np.empty(posteriors.shape)
+    expected[hypotheses] = _expected_gains(mixture, hypotheses, posteriors)
+    return np.where(is_listed, expected, -np.inf)
+
+
+@dataclass(frozen=True, eq=False)
+class MbrRule:
+    """All that the choice depends on. Make one with `build`; `save_model` stores it."""
+
+    settings: MbrSettings
+    evaluate: EvaluateSettings
+    synonyms: Synonyms | None
+    plugin: Plugin | None
+
+    @classmethod
+    def build(
+        cls,
+        settings: MbrSettings = MbrSettings(),
+        evaluate: EvaluateSettings = EvaluateSettings(),
+        language: str | None = None,
+        table: PhraseTable | None = None,
+    ) -> Self:
+        """`language` is that of the candidates. `table` is for `settings.synonyms`."""
+        if settings.synonyms and table is None:
+            raise InputError("synonyms come from a phrase table. Give one, or set synonyms to 0.")
+        plugin = Plugin.named(settings.gain) if is_plugin(settings.gain) else None
+        return cls(
+            # The folder of a user's file means nothing on another machine.
+            settings.model_copy(update={"gain": Path(settings.gain).name}),
+            evaluate.model_copy(update={"tokenizer": evaluate.tokenizer_for(language)}),
+            Synonyms.from_table(table) if settings.synonyms and table is not None else None,
+            plugin,
+        )
+
+    @cached_property
+    def gain(self) -> Gain:
+        return user_gain(self.plugin) if self.plugin else built_in_gain(self.settings.gain, self.evaluate)
+
+    def choose(self, nbest: NBest, rendered: Sequence[str], threads: int | None = None) -> MbrChoice:
+        """`rendered` is each candidate's final text. With no scale set, the lists' typical one is used."""
+        scale = typical_scale(nbest) if self.settings.scale is None else self.settings.scale
+        rows, gains = self.choose_at_scales(nbest, rendered, np.array([scale]), threads)
+        return MbrChoice(rows[:, 0], gains[:, 0])
+
+    def choose_at_scales(
+        self, nbest: NBest, rendered: Sequence[str], scales: np.ndarray, threads: int | None = None
+    ) -> MbrChoice:
+        """Both arrays are [sentences, scales]. A list's gains are computed once for all scales."""
+        check_rendered(rendered, nbest.offsets)
+        gain, log_weights = self.gain, below_best(nbest.scores, nbest.offsets)
+        choice = MbrChoice(np.empty((len(nbest), len(scales)), np.int64), np.empty((len(nbest), len(scales))))
+
+        def choose_chunk(chunk: tuple[int, int]) -> None:
+            lists = nbest.offsets[chunk[0] : chunk[1] + 1]
+            shares, texts = zip(*self._versions(rendered[lists[0] : lists[-1]]), strict=True)
+            versions = [gain(lines, lists - lists[0]) for lines in texts]
+            for sentence, *gains in zip(range(*chunk), *versions, strict=True):
+                start, end = nbest.offsets[sentence : sentence + 2]
+                weights = np.exp(np.outer(log_weights[start:end], scales))
+                expected = self._expected(
+                    list(zip(shares, gains, strict=True)), weights / weights.sum(axis=0)
+                )
+                best = expected.max(axis=0)
+                # Rounding must not decide between equal gains: the list's order does.
+                choice.rows[sentence] = start + (expected >= best - _ROUNDING * np.abs(best)).argmax(axis=0)
+                choice.gains[sentence] = best
+
+        parts = chunks(len(nbest), _CANDIDATES_PER_CHUNK * len(nbest) // max(len(rendered), 1) + 1)
+        # A user's function need not be safe in threads.
+        threads = 1 if self.plugin or len(parts) == 1 else threads
+        list(with_progress(map_threads(choose_chunk, parts, threads), len(parts), "MBR"))
+        return choice
+
+    def _versions(self, lines: Sequence[str]) -> list[tuple[float, Sequence[str]]]:
+        """The texts to compare, each with its share of the gain."""
+        credit = self.settings.synonyms
+        unified = [(credit, self.synonyms.unify(lines))] if self.synonyms else []
+        return [(share, texts) for share, texts in [(1 - credit, lines), *unified] if share]
+
+    def _expected(self, mixture: Mixture, posteriors: np.ndarray) -> np.ndarray:
+        method, is_long = self.settings.method, len(posteriors) > LONGEST_EXACT_LIST
+        if method == "linear" or (method == "auto" and is_long and not self.plugin):
+            return _shortlisted_gains(mixture, posteriors)
+        return _expected_gains(mixture, np.arange(len(posteriors)), posteriors)

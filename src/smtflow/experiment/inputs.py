@@ -12,11 +12,12 @@ from typing import Any
 
 from smtflow.core.errors import InputError
 from smtflow.core.lines import common_length, iter_raw_lines
+from smtflow.core.plugins import Plugin, anchored, source_file
 from smtflow.core.sources import source_digest
 from smtflow.corpus.downloads import download, local_entry, planned_downloads
 from smtflow.corpus.files import entry_files
 from smtflow.corpus.formats.limits import check_expansion
-from smtflow.experiment.job import Input, digest, file_digest
+from smtflow.experiment.job import PLUGIN, Input, digest, file_digest
 from smtflow.experiment.store import read_json, write_json
 from smtflow.settings.corpus import CorpusEntry, GoldSettings
 from smtflow.settings.sentalign import SentenceAlignOptions
@@ -74,7 +75,8 @@ def _model_files(folder: Path) -> list[Path]:
 
 
 class Inputs:
-    def __init__(self, memory: Path, downloads: Path, *, may_download: bool) -> None:
+    def __init__(self, folder: Path, memory: Path, downloads: Path, *, may_download: bool) -> None:
+        self._folder = folder
         self._memory, self._downloads, self._may_download = memory, downloads, may_download
         self._remembered: dict[str, Any] = read_json(memory) if memory.exists() else {}
         self._known = dict(self._remembered)
@@ -164,6 +166,14 @@ class Inputs:
             load_model(Aligner, folder)
 
         return self._describe_files({"aligner": str(folder)}, _model_files(folder), read)
+
+    def describe_plugin(self, name: str) -> Input:
+        """A user's code, which counts by its source file. It is loaded now, so that any fault shows."""
+        name = anchored(name, self._folder)
+        path = source_file(name)
+        Plugin.named(name).load()
+        content = {"files": [["", self._hash(path)]]}
+        return Input({PLUGIN: name}, [], {str(path): self._hash(path)}, content, 0, 0)
 
     def describe_gold(self, gold: GoldSettings) -> Input:
         paths = [gold.source, gold.target, gold.links]

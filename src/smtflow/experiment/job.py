@@ -36,6 +36,9 @@ PART_STEPS = {
     "generate_nbest": ("decode_shard",),
 }
 
+PLUGIN = "plugin"
+"""The entry of an input that is a user's code holds its name under this key."""
+
 
 def digest(value: Any) -> str:
     return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:20]
@@ -94,6 +97,11 @@ class Job:
     """The addresses of the parts that it reads, by role. They stay out of the key: they change no byte."""
     share: Share | None = None
     """Set if it is itself a part."""
+
+    @property
+    def plugins(self) -> dict[str, Input]:
+        """The inputs that are a user's code, which the job may run."""
+        return {name: code for name, code in self.inputs.items() if PLUGIN in code.entry}
 
     @cached_property
     def identity(self) -> dict[str, Any]:

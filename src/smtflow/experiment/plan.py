@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from smtflow.core.plugins import is_plugin
 from smtflow.experiment.inputs import Inputs
 from smtflow.experiment.job import Input, Job
 from smtflow.experiment.shards import split_job
@@ -26,6 +27,14 @@ class Experiment:
     @property
     def test_sets(self) -> list[str]:
         return list(self.config.corpus.test) or [HELD_OUT_TEST]
+
+
+def _plugin_names(settings: Any) -> list[str]:
+    """The values, at any depth, that name a user's code."""
+    if isinstance(settings, dict | list):
+        values = settings.values() if isinstance(settings, dict) else settings
+        return [name for value in values for name in _plugin_names(value)]
+    return [settings] if isinstance(settings, str) and is_plugin(settings) else []
 
 
 class _Planner:
@@ -52,11 +61,15 @@ class _Planner:
         """`parents` maps a role to the path of an earlier job."""
         jobs, (step, _, set_name) = self.experiment.jobs, path.partition("/")
         entry = self._entry(set_name or DEV)
+        # A job may run the plugins that its settings name, and those that its parents' models hold.
+        plugins = {name: self._inputs.describe_plugin(name) for name in _plugin_names(settings)}
+        for parent in parents.values():
+            plugins |= jobs[parent].plugins
         job = Job(
             step,
             settings,
             {role: jobs[parent].address for role, parent in parents.items()},
-            inputs or {},
+            (inputs or {}) | plugins,
             sum(text.characters for text in self._training.values()),
             self._describe(entry).sentences if entry else self._held_out_size(set_name or DEV),
             self._config.decode.nbest,
@@ -147,15 +160,16 @@ class _Planner:
         features = {"alignment": "align_words", "phrases": "extract_phrases"}
         dev_lists = {"lists": f"generate_nbest/{DEV}"}
         self._add_on_set("train_reranker", DEV, self._settings("rerank", "evaluate"), dev_lists | features)
-        self._add_on_set("tune_mbr", DEV, self._settings("mbr", "evaluate"), {"lists": "train_reranker"})
+        out_of_fold = {"lists": "train_reranker", "phrases": "extract_phrases"}
+        self._add_on_set("tune_mbr", DEV, self._settings("mbr", "evaluate"), out_of_fold)
         reranker, scale = features | {"reranker": "train_reranker"}, {"scale": "tune_mbr"}
-        settings = self._settings("source", "target", "decode", "evaluate")
+        settings = self._settings("source", "target", "decode")
         self._add("build_system", settings, corpus | decoder | reranker | scale)
 
         for name in self.experiment.test_sets:
             first, reranked, mbr = (f"{step}/{name}" for step in ("generate_nbest", "rerank", "select_mbr"))
             self._add(reranked, {}, corpus | reranker | {"lists": first})
-            self._add(mbr, self._settings("evaluate"), corpus | scale | {"lists": reranked})
+            self._add(mbr, {}, corpus | scale | {"lists": reranked})
             decisions = {"first": first, "reranked": reranked, "mbr": mbr}
             self._add_on_set(f"evaluate/{name}", name, self._settings("evaluate"), decisions)
 

@@ -27,7 +27,7 @@ class Run:
         self.store = Store(self.folder / RESULTS)
         # Downloads lie beside results/, since every job of a cluster can see that folder.
         memory, downloads = self.folder / ".snakemake" / "smtflow-inputs.json", self.folder / "downloads"
-        inputs = Inputs(memory, downloads, may_download=may_download)
+        inputs = Inputs(self.folder, memory, downloads, may_download=may_download)
         self.experiments = {name: plan_experiment(config, inputs) for name, config in configs.items()}
         inputs.save()
         self.report = plan_report(self.experiments, self.folder)

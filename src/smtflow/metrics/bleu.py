@@ -5,7 +5,7 @@
 A row of statistics is: length, closest reference length, four match counts, four n-gram totals.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -56,22 +56,6 @@ class Bleu:
         precisions = (statistics[..., MATCHES] + added) / np.maximum(statistics[..., TOTALS] + added, 1)
         ratio = statistics[..., REFERENCE_LENGTH] / np.maximum(statistics[..., LENGTH], 1)
         return precisions.prod(axis=-1) ** (1 / ORDERS) * np.exp(np.minimum(0, 1 - ratio))
-
-    def items(self, rendered: Sequence[str], offsets: np.ndarray) -> NgramItems:
-        return NgramItems.number(self.tokenize(rendered), offsets, ORDERS)
-
-    def pair_gains(self, items: NgramItems, group: int) -> Iterator[np.ndarray]:
-        """One list's sentence BLEU from 0 to 1, [hypotheses, references], in blocks of hypotheses.
-
-        Orders above the first get one more match and one more n-gram (Lin and Och 2004).
-        """
-        lengths = np.diff(items.rows[items.lists[group] : items.lists[group + 1] + 1])
-        divisors = np.maximum(lengths, 1.0)
-        totals = divisors * (ngram_counts(lengths, ORDERS)[:, 1:] + 1.0).prod(axis=1)
-        for block, matches in items.pair_matches(group):
-            matches[1:] += 1
-            precision = np.sqrt(np.sqrt(matches.prod(axis=0, dtype=np.float64) / totals[block, None]))
-            yield precision * np.exp(np.minimum(0, 1 - lengths / divisors[block, None]))
 
     def _list_statistics(self, lines: list[str], sizes: np.ndarray, references: int) -> np.ndarray:
         sentences, lists = self.tokenize(lines), offsets_of(sizes + references)

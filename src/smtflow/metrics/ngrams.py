@@ -5,7 +5,6 @@ set of items, and the clipped matches of two sentences, Σ min(count, count'), a
 intersection: a population count, once the sets are bits. The tokens may be words or characters.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -14,14 +13,12 @@ from numba.extending import intrinsic
 
 from smtflow.core.hashing import HASH_SEED, mix, table_size
 from smtflow.core.jit import lean_kernel
-from smtflow.core.parallel import chunks
-from smtflow.core.ragged import Ragged
+from smtflow.core.ragged import Ragged, offsets_of
 
 LISTS_PER_CHUNK = 64
 """Few enough lists that their items stay in the processor's cache."""
 
 _NO_ITEM = 0
-_PAIRS_PER_BLOCK = 1 << 18
 _KEY, _NEXT_OCCURRENCE, _LAST_ROW, _LAST_ITEM = range(4)
 
 
@@ -90,20 +87,21 @@ def _popcount(typing_context: Any, word: Any) -> Any:
 
 
 @lean_kernel
-def _set_bits(items: np.ndarray, rows: np.ndarray, first_items: np.ndarray, bits: np.ndarray) -> None:
+def _set_bits(items: np.ndarray, rows: np.ndarray, item_bits: np.ndarray, bits: np.ndarray) -> None:
     for order in range(len(items)):
         for row in range(len(rows) - 1):
             for position in range(rows[row], rows[row + 1] - order):
-                bit = items[order, position] - first_items[order]
-                bits[order, bit >> 6, row] |= 1 << (bit & 63)
+                bit = item_bits[items[order, position]]
+                if bit >= 0:
+                    bits[order, bit >> 6, row] |= 1 << (bit & 63)
 
 
 @lean_kernel
-def _count_shared_bits(bits: np.ndarray, first_row: int, matches: np.ndarray) -> None:
+def _count_shared_bits(bits: np.ndarray, rows: np.ndarray, matches: np.ndarray) -> None:
     for order in range(len(bits)):
-        for row in range(matches.shape[1]):
+        for row in range(len(rows)):
             for word in range(bits.shape[1]):
-                own = bits[order, word, first_row + row]
+                own = bits[order, word, rows[row]]
                 if own:
                     for other in range(bits.shape[2]):
                         matches[order, row, other] += _popcount(own & bits[order, word, other])
@@ -145,16 +143,24 @@ class NgramItems:
         _sum_values(self.items, self.rows, item_values, sums)
         return sums
 
-    def pair_matches(self, group: int) -> Iterator[tuple[slice, np.ndarray]]:
-        """For each block of one list's sentences, its matches with them all: [orders, block, sentences]."""
-        rows = self.rows[self.lists[group] : self.lists[group + 1] + 1]
-        first_items, orders, size = self.first_items[group], len(self.items), len(rows) - 1
-        bits = np.zeros((orders, (first_items[1:] - first_items[:-1]).max() // 64 + 1, size), np.int64)
-        _set_bits(self.items, rows, first_items, bits)
-        for start, end in chunks(size, _PAIRS_PER_BLOCK // size + 1):
-            matches = np.zeros((orders, end - start, size), np.int32)
-            _count_shared_bits(bits, start, matches)
-            yield slice(start, end), matches
+    def bits(self, sentences: np.ndarray) -> np.ndarray:
+        """[orders, words, all sentences] of a single list: which of the items of `sentences` each holds."""
+        (first_items,), size = self.first_items, len(self.rows) - 1
+        is_held = self.item_weights(np.bincount(sentences, minlength=size).astype(np.float64)) > 0
+        held_before = offsets_of(is_held)
+        first_bits = held_before[first_items]
+        item_bits = np.where(is_held, held_before[:-1], -1)
+        item_bits[first_items[0] :] -= np.repeat(first_bits[:-1], np.diff(first_items))
+        bits = np.zeros((len(self.items), np.diff(first_bits).max() // 64 + 1, size), np.int64)
+        _set_bits(self.items, self.rows, item_bits, bits)
+        return bits
+
+
+def shared_bits(bits: np.ndarray, sentences: np.ndarray) -> np.ndarray:
+    """[orders, sentences, all sentences]: the clipped matches of some of those that `bits` was made for."""
+    matches = np.zeros((len(bits), len(sentences), bits.shape[2]), np.int32)
+    _count_shared_bits(bits, sentences, matches)
+    return matches
 
 
 def ngram_counts(lengths: np.ndarray, orders: int) -> np.ndarray:

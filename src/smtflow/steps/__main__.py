@@ -8,8 +8,9 @@ from importlib import import_module
 from pathlib import Path
 
 from smtflow.core.errors import InputError
+from smtflow.core.plugins import Plugin
 from smtflow.core.process import user_facing
-from smtflow.experiment.job import Job, file_digest
+from smtflow.experiment.job import PLUGIN, Job, file_digest
 from smtflow.experiment.store import Store
 from smtflow.steps.closing import record_cost, remove_stray_parts
 from smtflow.steps.context import Context
@@ -30,6 +31,8 @@ def run_job(store: Store, address: str, threads: int) -> None:
     if job.address != address:
         raise InputError("smtflow or a library here differs from the one that started the run. Run again.")
     _check_inputs(job)
+    for code in job.plugins.values():
+        Plugin.named(code.entry[PLUGIN])
     with store.building(job) as output:
         step.run(Context(job, store, output, threads))
         _check_inputs(job)

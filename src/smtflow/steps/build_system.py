@@ -3,9 +3,8 @@
 from smtflow.core.model_files import load_model
 from smtflow.corpus.memory import TranslationMemory
 from smtflow.corpus.pairs import Pairs
-from smtflow.experiment.store import read_json
+from smtflow.decide.mbr import MbrRule
 from smtflow.rerank.reranker import Reranker
-from smtflow.settings.evaluate import EvaluateSettings
 from smtflow.steps.context import Context
 from smtflow.steps.lists import load_preprocessor
 from smtflow.steps.models import load_decoder, load_models
@@ -24,8 +23,7 @@ def run(context: Context) -> None:
         search=decoder.settings,
         rerank_models=load_rerank_models(context),
         reranker=load_model(Reranker, context.parent("reranker") / "reranker"),
-        mbr_scale=read_json(context.parent("scale") / "scale.json")["scale"],
-        metric=EvaluateSettings(**context.settings["evaluate"]),
+        mbr=load_model(MbrRule, context.parent("scale") / "rule"),
         memory=TranslationMemory.from_pairs(Pairs.load(context.parent("corpus") / "train.tsv")),
     )
     system.save(context.output / "system")
