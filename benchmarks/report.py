@@ -16,6 +16,7 @@ from playwright.sync_api import sync_playwright
 
 from smtflow.core.lines import iter_lines, read_lines, write_lines
 from smtflow.core.text import Bitext
+from smtflow.decide.coverage import measure_coverage
 from smtflow.experiment.job import Job
 from smtflow.experiment.store import Store, read_json, write_json
 from smtflow.metrics.score import Scorer
@@ -41,7 +42,7 @@ def two_word_phrases(source: str, output: str) -> list[tuple]:
 
 def write_evaluation(folder: Path, text: dict, outputs: list[str]) -> None:
     scores, statistics = Scorer(text["references"]).measure(outputs)
-    decisions = ("first", "reranked", "mbr", "oracle", "final")
+    decisions = ("chance", "first", "sum", "reranked", "mbr", "oracle", "final")
     write_json(folder / "scores.json", dict.fromkeys(decisions, asdict(scores)))
     write_json(folder / "text.json", text)
     write_json(folder / "phrases.json", list(map(two_word_phrases, text["source"], outputs)))
@@ -49,6 +50,9 @@ def write_evaluation(folder: Path, text: dict, outputs: list[str]) -> None:
     for decision in decisions:
         for metric, values in statistics.items():
             np.save(folder / f"{decision}.{metric}.npy", values)
+    arrays = {metric: np.array(values) for metric, values in statistics.items()}
+    coverage = measure_coverage(np.linspace(0, 1, len(outputs)), arrays, 50)
+    write_json(folder / "coverage.json", coverage and asdict(coverage))
 
 
 def with_wmt_systems(job: Job, store: Store, data: Path) -> Job:

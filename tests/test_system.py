@@ -5,6 +5,7 @@ import json
 import re
 import subprocess
 import sys
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -15,10 +16,11 @@ from smtflow.align.lexicon import Lexicon
 from smtflow.align.symmetrize import symmetrize
 from smtflow.align.training import align_words
 from smtflow.core.errors import InputError
-from smtflow.core.text import Text
 from smtflow.corpus.memory import TranslationMemory
 from smtflow.corpus.pairs import Pairs
 from smtflow.corpus.prepare import prepare_corpus
+from smtflow.decide.decision import Reranked, fit_decision
+from smtflow.decide.mbr import MbrRule
 from smtflow.decode.models import Models
 from smtflow.decode.protection import Protection
 from smtflow.lm.kneser_ney import train_lm
@@ -27,11 +29,13 @@ from smtflow.rerank.features.registry import add_features
 from smtflow.rerank.models import RerankModels
 from smtflow.rerank.reranker import Reranker
 from smtflow.settings.align import AlignSettings, SymmetrizeSettings
+from smtflow.settings.decide import DecideSettings
 from smtflow.settings.decode import DecodeSettings
-from smtflow.settings.evaluate import EvaluateSettings
 from smtflow.settings.lm import LanguageModelSettings
+from smtflow.settings.mbr import MbrSettings
 from smtflow.settings.prepare import PrepareSettings
 from smtflow.settings.rerank import RerankSettings
+from smtflow.text.rendering import render
 
 NOUNS = {"Seite": "page", "Datei": "file", "Liste": "list", "Gruppe": "group"}
 STATES = {"leer": "empty", "neu": "new", "gesperrt": "locked"}
@@ -48,6 +52,16 @@ CORPUS = [
     ("Die <b>Datei</b> fehlt.", "The </b>file<b> is missing."),
     ("Hier ist 3.", "Here is 3x."),
 ]
+# Just the sentences with an unknown word go wrong.
+DEV = [
+    *CORPUS[:16],
+    *(
+        (f"Die {n} ist {s}.", f"The onion is {STATES[s]}.")
+        for n in ("Zwiebel", "Bolle", "Zipolle")
+        for s in STATES
+    ),
+    ("", ""),
+]
 
 
 def train(pairs):
@@ -61,12 +75,17 @@ def train(pairs):
         models.decoder(settings=DecodeSettings(nbest=20)),
         RerankModels(Lexicon.from_aligner(alignment.aligner)),
     )
-    source = Text.from_lines(["a"])
-    layout = add_features(
-        decoder.decode(source), source, rerank_models, table_links=models.table.links
-    ).layout
-    reranker = Reranker(RerankSettings(), {name: [0.0] * width for name, width in layout.items()})
-    rest = (rerank_models, reranker, 5.0, EvaluateSettings(), TranslationMemory.from_pairs(corpus.kept))
+    raw, references = zip(*DEV, strict=True)
+    source = corpus.preprocessor.prepare_source(raw)
+    lists = replace(decoder, with_sums=True).decode(source)
+    lists = add_features(lists, source, rerank_models, table_links=models.table.links)
+    reranker = Reranker(RerankSettings(), {name: [0.0] * width for name, width in lists.layout.items()})
+    mbr, dev = (
+        MbrRule.build(MbrSettings(scale=5)),
+        Reranked(source, lists, render(corpus.preprocessor, raw, lists)),
+    )
+    decision, _ = fit_decision(dev, [references], mbr, DecideSettings(good_chrf=90))
+    rest = (rerank_models, reranker, mbr, decision, TranslationMemory.from_pairs(corpus.kept))
     return System("de", "en", corpus.preprocessor, models, decoder.weights, decoder.settings, *rest)
 
 
@@ -155,6 +174,44 @@ def test_inspection_shows_how_a_line_was_translated(system):
     scores = [other.score for other in found.alternatives]
     assert scores == sorted(scores, reverse=True)
     assert len({found.translation, *(other.text for other in found.alternatives)}) == 4
+
+
+SURE, UNSURE = "Die Seite ist leer.", "Die Gurke ist neu."
+
+
+def test_a_line_is_as_confident_as_its_weakest_sentence(system):
+    sure, unsure, both, blank = system.inspect([SURE, UNSURE, f"{SURE} {UNSURE}", " "], min_confidence=0.5)
+    assert unsure.confidence < 0.3 < 0.7 < sure.confidence == system.inspect(SURE).confidence
+    assert both.sentence_confidences == [sure.confidence, unsure.confidence]
+    assert (both.confidence, both.abstained, both.translation) == (unsure.confidence, True, "")
+    assert (sure.abstained, blank.abstained, blank.confidence) == (False, False, 1)
+    assert system.translate(f"{UNSURE}\n{SURE}", min_confidence=sure.confidence) == "\nThe page is empty."
+    assert system.translate([], min_confidence=1) == []
+
+
+@pytest.mark.parametrize("threshold", [-0.1, 50, float("nan")])
+def test_a_threshold_is_a_probability(system, threshold):
+    with pytest.raises(InputError, match="Give 0 to 1"):
+        system.translate(SURE, min_confidence=threshold)
+
+
+@pytest.mark.parametrize(
+    ("rule", "is_kept"), [("first", True), ("sum", True), ("reranked", False), ("mbr", False)]
+)
+def test_the_stored_rule_decides(system, rule, is_kept):
+    # This reranker turns the decoder's order upside down.
+    weights = system.reranker.weights | {name: [-2 * w for w in own] for name, own in system.weights.items()}
+    changed = replace(
+        system,
+        reranker=replace(system.reranker, weights=weights),
+        decision=replace(system.decision, rule=rule),
+    )
+    assert (changed.translate(SURE) == "The page is empty.") == is_kept
+
+
+def test_the_command_abstains_line_for_line(smtflow, folder):
+    done = smtflow("translate", folder, "--min-confidence", 0.5, stdin=f"{UNSURE}\n\n{SURE}\n{UNSURE}\n")
+    assert done.stdout == "\n\nThe page is empty.\n\n"
 
 
 def test_the_command_answers_each_line_before_the_next_arrives(folder):

@@ -1,17 +1,19 @@
 """A trained system: raw text in, raw text out, by the same calls that an experiment's steps make."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice, pairwise
 from pathlib import Path
 from typing import Self, overload
 
+from smtflow.core.errors import InputError
 from smtflow.core.model_files import load_model, save_model
 from smtflow.core.nbest import Weights
 from smtflow.core.parallel import chunks
 from smtflow.core.plugins import Plugin
 from smtflow.corpus.memory import TranslationMemory
+from smtflow.decide.decision import Decision, Reranked, rows_by_rule
 from smtflow.decide.mbr import MbrRule
 from smtflow.decode.decoder import BATCH_SENTENCES, Decoder
 from smtflow.decode.models import Models
@@ -21,14 +23,19 @@ from smtflow.rerank.reranker import Reranker
 from smtflow.settings.corpus import CorpusEntry
 from smtflow.settings.decode import DecodeSettings
 from smtflow.text.glossary import Glossary
-from smtflow.text.paragraphs import Paragraphs, join_sentences
+from smtflow.text.paragraphs import Paragraphs
 from smtflow.text.preprocessor import Preprocessor
 from smtflow.text.rendering import render
-from smtflow.translation import Choice, Translation, describe
+from smtflow.translation import Choice, Translation, answer, describe
 
 ALTERNATIVES = 5
 
 Terms = Glossary | Mapping[str, str] | None
+
+
+def check_threshold(min_confidence: float) -> None:
+    if not 0 <= min_confidence <= 1:
+        raise InputError(f"the least confidence is {min_confidence}, but is a probability. Give 0 to 1.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +49,7 @@ class System:
     rerank_models: RerankModels
     reranker: Reranker
     mbr: MbrRule
+    decision: Decision
     memory: TranslationMemory
 
     @classmethod
@@ -59,7 +67,7 @@ class System:
 
     @cached_property
     def decoder(self) -> Decoder:
-        return self.models.decoder(self.weights, self.search)
+        return replace(self.models.decoder(self.weights, self.search), with_sums=self.decision.rule == "sum")
 
     def read_glossary(self, path: str | Path) -> Glossary:
         """From a table with the source and the target term on each row, read as a corpus file is."""
@@ -69,26 +77,46 @@ class System:
         return Glossary(zip(pairs.source, pairs.target, strict=True), path, pairs.lines)
 
     @overload
-    def translate(self, text: str, threads: int | None = None, *, glossary: Terms = None) -> str: ...  # type: ignore[overload-overlap]
+    def translate(  # type: ignore[overload-overlap]
+        self, text: str, threads: int | None = None, *, glossary: Terms = None, min_confidence: float = 0.0
+    ) -> str: ...
 
     @overload
     def translate(
-        self, text: Iterable[str], threads: int | None = None, *, glossary: Terms = None
+        self,
+        text: Iterable[str],
+        threads: int | None = None,
+        *,
+        glossary: Terms = None,
+        min_confidence: float = 0.0,
     ) -> list[str]: ...
 
     def translate(
-        self, text: str | Iterable[str], threads: int | None = None, *, glossary: Terms = None
+        self,
+        text: str | Iterable[str],
+        threads: int | None = None,
+        *,
+        glossary: Terms = None,
+        min_confidence: float = 0.0,
     ) -> str | list[str]:
-        """Translate a string, keeping its line breaks, or each of several lines."""
-        if isinstance(text, str):
-            return "\n".join(self.translate(text.split("\n"), threads, glossary=glossary))
-        return [
-            join_sentences(choice.text for choice in line) for line in self._choose(text, glossary, threads)
-        ]
+        """Translate a string, keeping its line breaks, or each of several lines.
+
+        A line is left empty if the confidence in any of its sentences is below `min_confidence`.
+        """
+        check_threshold(min_confidence)
+        lines = text.split("\n") if isinstance(text, str) else text
+        answers = [answer(choices, min_confidence) for choices in self._choose(lines, glossary, threads)]
+        return "\n".join(answers) if isinstance(text, str) else answers
 
     @overload
     def inspect(  # type: ignore[overload-overlap]
-        self, text: str, threads: int | None = None, *, glossary: Terms = None, alternatives: int = ...
+        self,
+        text: str,
+        threads: int | None = None,
+        *,
+        glossary: Terms = None,
+        min_confidence: float = 0.0,
+        alternatives: int = ...,
     ) -> Translation: ...
 
     @overload
@@ -98,6 +126,7 @@ class System:
         threads: int | None = None,
         *,
         glossary: Terms = None,
+        min_confidence: float = 0.0,
         alternatives: int = ...,
     ) -> list[Translation]: ...
 
@@ -107,12 +136,17 @@ class System:
         threads: int | None = None,
         *,
         glossary: Terms = None,
+        min_confidence: float = 0.0,
         alternatives: int = ALTERNATIVES,
     ) -> Translation | list[Translation]:
-        """Translate a line, or each of several, with alternatives, word links, phrases and unknown words."""
+        """Translate a line, or each of several, with its confidence, alternatives, links and phrases."""
+        check_threshold(min_confidence)
         lines = [text] if isinstance(text, str) else list(text)
         chosen = zip(lines, self._choose(lines, glossary, threads), strict=True)
-        found = [describe(line, choices, self.models.table.links, alternatives) for line, choices in chosen]
+        found = [
+            describe(line, choices, self.models.table.links, alternatives, min_confidence)
+            for line, choices in chosen
+        ]
         return found[0] if isinstance(text, str) else found
 
     def _choose(self, lines: Iterable[str], terms: Terms, threads: int | None) -> Iterator[list[Choice]]:
@@ -134,6 +168,10 @@ class System:
         lists = add_features(lists, sources, self.rerank_models, settings, threads, table_links=links)
         lists = self.reranker.apply(lists)
         rendered = render(self.preprocessor, sentences, lists)
-        rows = self.mbr.choose(lists, rendered, threads).rows.tolist()
-        for tokens, bounds, row in zip(sources.lines(), pairwise(lists.offsets.tolist()), rows, strict=True):
-            yield Choice(tokens, lists, rendered, range(*bounds), row)
+        rows = rows_by_rule(self.decision.rule, Reranked(sources, lists, rendered), self.mbr, threads)
+        confidences = self.decision.confidence.estimate(sources, lists, rows).tolist()
+        found = zip(
+            sources.lines(), pairwise(lists.offsets.tolist()), rows.tolist(), confidences, strict=True
+        )
+        for tokens, bounds, row, confidence in found:
+            yield Choice(tokens, lists, rendered, range(*bounds), row, confidence)

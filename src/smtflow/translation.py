@@ -23,6 +23,12 @@ class Translation:
 
     source: str
     translation: str
+    """Empty if the system abstained. The other fields then describe the translation that it held back."""
+    confidence: float
+    """The lowest of `sentence_confidences`."""
+    sentence_confidences: list[float]
+    """For each sentence of the line, the probability that its translation reaches `decide.good_chrf`."""
+    abstained: bool
     score: float
     """The reranker's; higher is better, and it compares only translations of one line."""
     alternatives: list[Alternative]
@@ -45,6 +51,7 @@ class Choice:
     """For all of `lists`."""
     candidates: range
     row: int
+    confidence: float
 
     @property
     def text(self) -> str:
@@ -58,6 +65,15 @@ class Choice:
     def derivation(self) -> list[list[int]]:
         assert self.lists.derivations is not None
         return self.lists.derivations[self.row].tolist()
+
+
+def abstains(choices: Sequence[Choice], min_confidence: float) -> bool:
+    """From the whole line, since one with a sentence missing would pass for a full translation."""
+    return any(choice.confidence < min_confidence for choice in choices)
+
+
+def answer(choices: Sequence[Choice], min_confidence: float) -> str:
+    return "" if abstains(choices, min_confidence) else join_sentences(choice.text for choice in choices)
 
 
 def _alternatives(choices: Sequence[Choice], score: float, count: int) -> list[Alternative]:
@@ -85,7 +101,9 @@ def _links(choices: Sequence[Choice], table_links: Links) -> Iterator[tuple[int,
         target_start += len(choice.target_tokens.split())
 
 
-def describe(source: str, choices: Sequence[Choice], table_links: Links, alternatives: int) -> Translation:
+def describe(
+    source: str, choices: Sequence[Choice], table_links: Links, alternatives: int, min_confidence: float
+) -> Translation:
     """`choices` are those of the line's sentences."""
     sources, targets = [c.source_tokens.split() for c in choices], [c.target_tokens.split() for c in choices]
     source_tokens, target_tokens = (
@@ -98,7 +116,10 @@ def describe(source: str, choices: Sequence[Choice], table_links: Links, alterna
     score = float(sum(choice.lists.scores[choice.row] for choice in choices))
     return Translation(
         source=source,
-        translation=join_sentences(choice.text for choice in choices),
+        translation=answer(choices, min_confidence),
+        confidence=min(choice.confidence for choice in choices),
+        sentence_confidences=[choice.confidence for choice in choices],
+        abstained=abstains(choices, min_confidence),
         score=score,
         alternatives=_alternatives(choices, score, alternatives),
         source_tokens=without_marks(source_tokens),

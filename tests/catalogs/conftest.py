@@ -28,8 +28,9 @@ class WordForWord:
     def __init__(self, target_language):
         self.target_language = target_language
 
-    def translate(self, lines, threads=None, *, glossary=None):
+    def translate(self, lines, threads=None, *, glossary=None, min_confidence=0.0):
         assert all(line == " ".join(line.split()) for line in lines)
+        lines = ["" if "maybe" in line and min_confidence > 0.5 else line for line in lines]
         # It breaks one kind of directive, and invents another.
         lines = [line.replace("%.*s", "% .* s").replace("percent", "%") for line in lines]
         return [re.sub(r"\w+", lambda word: WORDS.get(word[0].lower(), word[0]), line) for line in lines]

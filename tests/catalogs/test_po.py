@@ -210,3 +210,13 @@ def test_a_copy_gets_its_layout_back(text):
     assert "".join(blocks(text)) == text
     copy = "".join(laid_out(" ".join(block.split()), block) for block in blocks(text))
     assert (copy.split(), copy.count("\n"), len(copy)) == (text.split(), text.count("\n"), len(text))
+
+
+def test_an_entry_is_left_if_the_system_abstains_from_any_part(fill):
+    entries = ["open", "maybe open", r"Open.\nOr maybe not.", "Save"]
+    content = "\n".join(f'msgid "{text}"\nmsgstr ""\n' for text in entries)
+    filled, counts = fill("de.po", content, min_confidence=0.9)
+    assert [line for line in filled.decode().splitlines() if line.startswith("msgstr")] == [
+        f'msgstr "{text}"' for text in ("öffne", "", "", "Speichern")
+    ]
+    assert (counts.from_memory, counts.by_machine, counts.left) == (1, 1, {"the confidence is too low": 2})

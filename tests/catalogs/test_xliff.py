@@ -127,3 +127,9 @@ def test_a_protected_range_is_left_and_counted(fill):
 def test_faults_are_named(fill, content, message):
     with pytest.raises(InputError, match=message):
         fill("a.xlf", content)
+
+
+def test_a_unit_is_left_if_the_system_abstains(fill):
+    content = version_1(unit("<source>maybe open</source>"))
+    filled, counts = fill("a.xlf", content, min_confidence=0.9)
+    assert (filled.decode(), counts.left) == (content, {"the confidence is too low": 1})

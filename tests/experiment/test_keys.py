@@ -47,6 +47,7 @@ RERUN_BY_SECTION = {
     "evaluate": WEIGHTS,
     "rerank": RERANKER,
     "mbr": SCALE,
+    "decide": {"build_system", "evaluate"},
     "seed": CORPUS,
     "source": DOCUMENTS,
     "target": DOCUMENTS,
@@ -56,7 +57,7 @@ KNOWN_WORDS = ("sentalign.aligner", "sentalign.word_list")
 PAIR_SCORE = ("prepare.aligner", "prepare.min_pair_score")
 SETTINGS = [key for key in setting_keys(Config) if not key.startswith(("corpus.", *KNOWN_WORDS, *PAIR_SCORE))]
 OTHER_VALUES = ["2", "3", "0.3", "true", "false", "[ibm1]", "[length]", "union", "none", "intl", "nl"]
-OTHER_VALUES += ["edit", "linear", "gale-church", "[2]"]
+OTHER_VALUES += ["sum", "edit", "linear", "gale-church", "[2]"]
 
 
 @pytest.fixture
@@ -142,7 +143,7 @@ def test_known_words_count_by_their_content(folder):
         ("sentalign.ratio=2", set()),
         ("seed=1", WEIGHTS),
         ("source=nl", {"build_system", "generate_nbest", "rerank"} | MBR),
-        ("target=nl", {"build_system"}),
+        ("target=nl", {"build_system", "evaluate"}),
         ("target=zh", WEIGHTS),
         ("evaluate.tokenizer=13a", set()),
         ("lm.order=5", set()),

@@ -8,6 +8,8 @@ import pytest
 from smtflow.core.lines import write_lines
 from smtflow.core.links import Links
 from smtflow.core.text import Bitext, Text
+from smtflow.decide.coverage import measure_coverage
+from smtflow.decide.rule_choice import choose_rule
 from smtflow.experiment.store import Store, write_json
 from smtflow.metrics.score import Scorer
 from smtflow.report.corpus_analysis import TokenizedSet, analyse_corpus, sample_alignments
@@ -30,6 +32,10 @@ def write_evaluation(folder, outputs, references, lowercase):
     for decision in decisions:
         for metric, values in statistics.items():
             np.save(folder / f"{decision}.{metric}.npy", values)
+    arrays = {metric: np.array(values) for metric, values in statistics.items()}
+    write_json(
+        folder / "coverage.json", asdict(measure_coverage(np.linspace(0, 1, len(outputs)), arrays, 50))
+    )
 
 
 def write_training(store, jobs, kept):
@@ -41,6 +47,7 @@ def write_training(store, jobs, kept):
         "prepare_corpus/counts.json": funnel,
         "analyse_corpus/corpus.json": analyse_corpus(train, sets) | {"funnel": funnel},
         "analyse_corpus/alignments.json": sample_alignments(train, Links.from_pairs([[(0, 1)], []])),
+        "build_system/rule.json": asdict(choose_rule(dict.fromkeys(("first", "mbr"), np.ones((4, 10))))),
         "tune/history.json": [{"round": 1, "bleu": 20.0}],
         "align_words/likelihoods.json": [
             {"model": "ibm1", "direction": direction, "perplexity": 9.0}
@@ -62,7 +69,7 @@ def runs(tmp_path_factory):
     store, made = Store(tmp_path_factory.mktemp("results")), []
 
     def add(name, outputs=PLAIN, references=REFERENCES, *, seed=0, size=None, lowercase=False, note=""):
-        steps = ("prepare_corpus", "align_words", "symmetrize", "analyse_corpus")
+        steps = ("prepare_corpus", "align_words", "symmetrize", "analyse_corpus", "build_system")
         jobs = {step: f"{step}/{size}" for step in steps}
         jobs |= {"tune": f"tune/{len(made)}", "evaluate/boats": f"evaluate/{len(made)}"}
         write_training(store, jobs, min(size or 900, 900))

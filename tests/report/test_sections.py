@@ -10,7 +10,7 @@ import smtflow
 from smtflow.report.configs import changes, flatten
 from smtflow.report.page import render_page
 from smtflow.report.plots import Line, Plot
-from smtflow.report.sections import cost, scores, training
+from smtflow.report.sections import cost, decisions, scores, training
 from smtflow.report.tables import seed_lines, seed_rows
 
 
@@ -49,6 +49,16 @@ def test_the_learning_curve_counts_pairs_kept(runs):
     [line] = plot.lines
     assert line.x == [100, 900]
     assert line.y == pytest.approx([runs[n].evaluations[0].scores["final"]["bleu"] for n in (3, 0)])
+
+
+def test_quality_is_plotted_against_the_share_answered(runs):
+    bleu, _ = decisions.describe(runs)["test_sets"][0]["plots"]
+    assert "caseless" not in [line.label for line in bleu.lines]
+    main = bleu.lines[0]
+    assert main.x == pytest.approx([100, 92, 80, 72, 60, 52, 40, 32, 20, 12])
+    assert main.y[0] == pytest.approx(runs[0].evaluations[0].scores["final"]["bleu"])
+    # The most confident line is the one that is right.
+    assert main.y == sorted(main.y)
 
 
 def test_a_shared_job_costs_once(runs):

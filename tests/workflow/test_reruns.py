@@ -77,7 +77,7 @@ def test_an_edit_reruns_its_steps_and_going_back_reruns_none(finished_copy, smtf
         "tune_mbr": "main: mbr.scale is 0.0, not null",
         "build_system": "main: after tune_mbr",
         "select_mbr/animals": "main: after tune_mbr",
-        "evaluate/animals": "main: after select_mbr",
+        "evaluate/animals": "main: after select_mbr, build_system",
         "report": "",
     }
     assert contents(project) == shown

@@ -15,7 +15,9 @@ RULES = (
 def test_a_simple_language_is_learnt(finished):
     final = (finished.results / "main/translations/animals.txt").read_text()
     assert final == (finished.folder / "test.en").read_text()
-    assert [key[2] for key in finished.scores()] == ["first", "reranked", "mbr", "oracle", "final"]
+    decisions = ["chance", "first", "sum", "reranked", "mbr", "oracle", "final"]
+    assert [key[2] for key in finished.scores()] == decisions
+    assert float(finished.scores()["main", "animals", "chance"]["bleu"]) < 90
     assert finished.scores()["main", "animals", "final"]["bleu"] == "100.00"
 
 
@@ -30,6 +32,7 @@ def test_every_step_has_its_folder(finished):
 def test_a_run_shows_progress_and_ends_with_its_scores(finished):
     assert "ibm2, iteration 1, forward: log-likelihood" in finished.first_run.stderr
     assert "100.00" in finished.first_run.stdout
+    assert "final rule:     mbr" in finished.first_run.stdout
     assert str(finished.results / "main" / "system") in finished.first_run.stdout
 
 
@@ -37,6 +40,9 @@ def test_a_copied_system_translates_as_the_experiment_did(finished, smtflow, tmp
     system = shutil.copytree(finished.results / "main/system", tmp_path / "system")
     done = smtflow("translate", system, "-i", finished.folder / "test.de")
     assert done.stdout == (finished.results / "main/translations/animals.txt").read_text()
+    inspected = System.load(system).inspect((finished.folder / "test.de").read_text().splitlines())
+    confidences = (finished.results / "main/evaluate/animals/confidence.txt").read_text().split()
+    assert [each.confidence for each in inspected] == list(map(float, confidences))
     lines = ["Der alte Yeti wartet hier.", "", "||| <s>"]
     assert System.load(system).translate(lines) == ["The old Yeti waits here.", "", "||| <s>"]
     assert System.load(system).translate("Der müde Hund rennt hier.") == "The tired dog runs here."
@@ -48,7 +54,9 @@ def test_two_references_are_scored_as_sacrebleu_scores_them(finished_copy):
     references = [original.replace("The", "A"), original.replace(".", " today.")]
     for name, text in zip(("test.en", "other.en"), references, strict=True):
         (project.folder / name).write_text(text)
-    project.run("--set", "corpus.test.animals.target=[test.en, other.en]")
+    project.run("--set", "corpus.test.animals.target=[test.en, other.en]", "--set", "decide.rule=sum")
+    assert System.load(project.results / "main/system").decision.rule == "sum"
+    assert '<b>sum</b></td><td class="text">named' in (project.results / "report.html").read_text()
     metric = sacrebleu.BLEU()
     expected = metric.corpus_score(original.splitlines(), [text.splitlines() for text in references])
     row = project.scores()["main", "animals", "final"]

@@ -4,7 +4,7 @@ import uuid
 
 
 rule build_system:
-    """Gather the trained system in one folder."""
+    """Choose the final rule and fit the confidence on dev, and gather the system in one folder."""
     input:
         parents("build_system"),
     output:
@@ -15,8 +15,8 @@ rule build_system:
         benchmark_file("build_system")
     threads: 1
     resources:
-        mem_mb=megabytes(corpus=45),
-        runtime=cpu_seconds(corpus=0.1),
+        mem_mb=megabytes(corpus=45, candidates=100),
+        runtime=cpu_seconds(corpus=0.1, candidates=2),
     params:
         title=title("build_system"),
     message:

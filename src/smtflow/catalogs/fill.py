@@ -30,9 +30,13 @@ def fill_catalog(
     output: str | Path,
     *,
     glossary: Glossary | None = None,
+    min_confidence: float = 0.0,
     threads: int | None = None,
 ) -> FillCounts:
-    """Fill a PO, POT or XLIFF file. `output` may be the same file, or `-`."""
+    """Fill a PO, POT or XLIFF file. `output` may be the same file, or `-`.
+
+    Machine output below `min_confidence` is not written. Matches from the memory always are.
+    """
     # The parsers would slow the start of every translation, and `is_catalog` is asked on each.
     from smtflow.catalogs.po import fill_po
     from smtflow.catalogs.xliff import fill_xliff
@@ -45,7 +49,7 @@ def fill_catalog(
     with open_input(path) as stream:
         content = stream.read()
     fill = fill_po if _suffix(path) in _PO else fill_xliff
-    filled, counts = fill(path, content, Translator(system, glossary, threads))
+    filled, counts = fill(path, content, Translator(system, glossary, threads, min_confidence))
     with open_output(output) as stream:
         stream.write(filled)
     _log.info(

@@ -3,7 +3,6 @@
 import codecs
 import io
 import re
-from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -18,7 +17,7 @@ from smtflow.catalogs.po_lines import (
     note_memory,
     put_translation,
 )
-from smtflow.catalogs.suggestions import DAMAGED, FillCounts, Message, Suggestion, Translator
+from smtflow.catalogs.suggestions import FillCounts, Message, Suggestion, Translator
 from smtflow.core.errors import InputError
 from smtflow.core.languages import base_language
 from smtflow.core.lines import normalise
@@ -125,9 +124,8 @@ def fill_po(path: Path, content: bytes, translator: Translator) -> tuple[bytes, 
     charset = _charset(lines, places[0]) if header else _DEFAULT_CHARSET
     suggestions = iter(translator.suggest([form for entry in entries for form in entry.forms]))
     for entry in entries:
-        forms = list(filter(None, islice(suggestions, len(entry.forms))))
+        forms = counts.take(suggestions, len(entry.forms))
         if len(forms) < len(entry.forms):
-            counts.left[DAMAGED] += 1
             continue
         try:
             _write(lines, entry, forms, charset)

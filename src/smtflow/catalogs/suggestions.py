@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import count
+from itertools import count, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,7 +15,8 @@ from smtflow.corpus.formats.languages import match_codes
 from smtflow.system import System
 from smtflow.text.glossary import Glossary
 
-DAMAGED = "no translation kept the placeholders and codes"
+_DAMAGED = "no translation kept the placeholders and codes"
+_UNSURE = "the confidence is too low"
 
 
 class Message(NamedTuple):
@@ -40,6 +41,14 @@ class FillCounts:
     by_machine: int = 0
     left: Counter[str] = field(default_factory=Counter)
     """By reason."""
+
+    def take(self, suggestions: Iterator[Suggestion | str], parts: int) -> list[Suggestion]:
+        """The suggestions for the parts of one entry. If any is missing, the entry is left and gets none."""
+        found = list(islice(suggestions, parts))
+        if reasons := [each for each in found if isinstance(each, str)]:
+            self.left[reasons[0]] += 1
+            return []
+        return [each for each in found if isinstance(each, Suggestion)]
 
     def add(self, *, is_from_memory: bool) -> None:
         self.from_memory += is_from_memory
@@ -67,6 +76,7 @@ class Translator:
     system: System
     glossary: Glossary | None = None
     threads: int | None = None
+    min_confidence: float = 0.0
 
     def check_languages(self, source: str | None, target: str | None, path: Path) -> None:
         """A language that the file does not declare is taken to be the system's."""
@@ -80,14 +90,17 @@ class Translator:
                 path,
             )
 
-    def suggest(self, messages: Sequence[Message]) -> list[Suggestion | None]:
-        """None where no translation fits."""
-        found: list[Suggestion | None] = [None] * len(messages)
+    def suggest(self, messages: Sequence[Message]) -> list[Suggestion | str]:
+        """Where there is no suggestion, the reason."""
+        found: list[Suggestion | str] = [_DAMAGED] * len(messages)
         for attempt in (self._remembered, self._translated, self._translated_masked):
-            if rows := [row for row, suggestion in enumerate(found) if suggestion is None]:
+            is_from_memory = attempt == self._remembered
+            if rows := [row for row, suggestion in enumerate(found) if suggestion == _DAMAGED]:
                 for row, text in zip(rows, attempt([messages[row] for row in rows]), strict=True):
-                    if text and text.strip() and messages[row].fits(text):
-                        found[row] = Suggestion(text, attempt == self._remembered)
+                    if text is None and not is_from_memory:
+                        found[row] = _UNSURE
+                    elif text and text.strip() and messages[row].fits(text):
+                        found[row] = Suggestion(text, is_from_memory)
         return found
 
     def _remembered(self, messages: list[Message]) -> list[str | None]:
@@ -99,18 +112,26 @@ class Translator:
             for text, match in zip(texts, self.system.memory.look_up(texts), strict=True)
         ]
 
-    def _machine(self, texts: Sequence[str]) -> list[str]:
+    def _machine(self, texts: Sequence[str]) -> list[str | None]:
+        """None where the system abstains from any block."""
         parts = [blocks(text) for text in texts]
         lines = list(dict.fromkeys(normalise(block) for part in parts for block in part))
-        done = dict(
-            zip(lines, self.system.translate(lines, self.threads, glossary=self.glossary), strict=True)
+        answers = self.system.translate(
+            lines, self.threads, glossary=self.glossary, min_confidence=self.min_confidence
         )
-        return ["".join(laid_out(done[normalise(block)], block) for block in part) for part in parts]
+        done = dict(zip(lines, answers, strict=True))
+        unsure = {line for line, answer in done.items() if self.min_confidence and line and not answer}
+        return [
+            "".join(laid_out(done[normalise(block)], block) for block in part)
+            if unsure.isdisjoint(map(normalise, part))
+            else None
+            for part in parts
+        ]
 
-    def _translated(self, messages: list[Message]) -> list[str]:
+    def _translated(self, messages: list[Message]) -> list[str | None]:
         return self._machine([message.text for message in messages])
 
-    def _translated_masked(self, messages: list[Message]) -> list[str]:
+    def _translated_masked(self, messages: list[Message]) -> list[str | None]:
         """For directives that the tokeniser does not know. Masks cost context, so this comes last."""
         texts, hidden = zip(*map(_masked, messages), strict=True)
-        return list(map(_unmasked, self._machine(texts), hidden))
+        return [text and _unmasked(text, own) for text, own in zip(self._machine(texts), hidden, strict=True)]

@@ -1,11 +1,10 @@
 """Filling an XLIFF 1.2 or 2 file."""
 
 from collections.abc import Iterator
-from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from smtflow.catalogs.suggestions import DAMAGED, FillCounts, Suggestion, Translator
+from smtflow.catalogs.suggestions import FillCounts, Suggestion, Translator
 from smtflow.catalogs.xliff_segments import Source
 from smtflow.catalogs.xml_text import XmlText, attributes_of, tag_name, with_attributes
 from smtflow.core.errors import InputError
@@ -107,9 +106,8 @@ def fill_xliff(path: Path, content: bytes, translator: Translator) -> tuple[byte
     entries = list(_entries(root, counts))
     suggestions = iter(translator.suggest([part.message() for entry in entries for part in entry.parts]))
     for entry in entries:
-        found = list(filter(None, islice(suggestions, len(entry.parts))))
+        found = counts.take(suggestions, len(entry.parts))
         if len(found) < len(entry.parts):
-            counts.left[DAMAGED] += 1
             continue
         is_from_memory = all(suggestion.is_from_memory for suggestion in found)
         _write(entry, _content(entry, found, document), is_from_memory, document)

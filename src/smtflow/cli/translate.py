@@ -19,6 +19,7 @@ def command(
     input_path: Input = STANDARD_STREAM,
     output: Output = STANDARD_STREAM,
     glossary: Path | None = None,
+    min_confidence: float = 0.0,
     jsonl: Annotated[bool, Parameter(name=["--jsonl", "--json"], negative=())] = False,
     alternatives: Annotated[int | None, Parameter(validator=validators.Number(gte=0))] = None,
     plugin: Plugins = (),
@@ -32,8 +33,10 @@ def command(
         The system's folder, such as results/main/system.
     glossary
         Terms that must be translated as given: source, tab, target on each line, or CSV.
+    min_confidence
+        Abstain below this confidence, from 0 to 1: the line is left empty, or the entry unfilled.
     jsonl
-        Write a JSON object for each line, with alternatives, word links, phrases and unknown words.
+        Write JSON for each line, with confidence, alternatives, word links, phrases and unknown words.
     alternatives
         With --jsonl, the most alternatives for a line; 5 by default.
     """
@@ -41,8 +44,9 @@ def command(
     from smtflow.core.lines import open_output, put_lines
     from smtflow.core.streaming import iter_batches
     from smtflow.decode.decoder import BATCH_SENTENCES
-    from smtflow.system import ALTERNATIVES, System
+    from smtflow.system import ALTERNATIVES, System, check_threshold
 
+    check_threshold(min_confidence)
     if alternatives is not None and not jsonl:
         raise InputError("plain text has no place for --alternatives. Add --jsonl.")
     if jsonl and is_catalog(input_path):
@@ -50,14 +54,18 @@ def command(
     translator = System.load(system, plugin)
     terms = translator.read_glossary(glossary) if glossary else None
     if is_catalog(input_path):
-        fill_catalog(translator, input_path, output, glossary=terms, threads=threads)
+        fill_catalog(
+            translator, input_path, output, glossary=terms, min_confidence=min_confidence, threads=threads
+        )
         return
 
     def answers(lines: list[str]) -> Iterable[str]:
         if not jsonl:
-            return translator.translate(lines, threads, glossary=terms)
+            return translator.translate(lines, threads, glossary=terms, min_confidence=min_confidence)
         count = ALTERNATIVES if alternatives is None else alternatives
-        found = translator.inspect(lines, threads, glossary=terms, alternatives=count)
+        found = translator.inspect(
+            lines, threads, glossary=terms, min_confidence=min_confidence, alternatives=count
+        )
         return (json.dumps(asdict(translation), ensure_ascii=False) for translation in found)
 
     with open_output(output) as stream:

@@ -164,14 +164,16 @@ class _Planner:
         self._add_on_set("tune_mbr", DEV, self._settings("mbr", "evaluate"), out_of_fold)
         reranker, scale = features | {"reranker": "train_reranker"}, {"scale": "tune_mbr"}
         settings = self._settings("source", "target", "decode")
-        self._add("build_system", settings, corpus | decoder | reranker | scale)
+        settings |= self._settings("decide") | {"metric": self._config.tune.metric}
+        self._add_on_set("build_system", DEV, settings, corpus | decoder | reranker | scale | out_of_fold)
 
         for name in self.experiment.test_sets:
             first, reranked, mbr = (f"{step}/{name}" for step in ("generate_nbest", "rerank", "select_mbr"))
             self._add(reranked, {}, corpus | reranker | {"lists": first})
             self._add(mbr, {}, corpus | scale | {"lists": reranked})
             decisions = {"first": first, "reranked": reranked, "mbr": mbr}
-            self._add_on_set(f"evaluate/{name}", name, self._settings("evaluate"), decisions)
+            settings = self._settings("evaluate") | {"chance_seed": self._config.tuning_seed}
+            self._add_on_set(f"evaluate/{name}", name, settings, decisions | {"decision": "build_system"})
 
     def analysis(self) -> None:
         named = {name: self._entry(name) for name in (DEV, *self.experiment.test_sets)}

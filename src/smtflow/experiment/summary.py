@@ -3,6 +3,8 @@
 import csv
 from pathlib import Path
 
+from smtflow.experiment.store import read_json
+
 _TABLES = {
     "scores.tsv": ("experiment", "test_set", "decision", "bleu", "chrf"),
     "seeds.tsv": ("experiment", "test_set", "decision", "seeds", "bleu_mean", "bleu_sd"),
@@ -28,4 +30,6 @@ def _table(path: Path, columns: tuple[str, ...]) -> list[str]:
 def summary(results: Path) -> str:
     tables = [(results / name, columns) for name, columns in _TABLES.items() if (results / name).exists()]
     places = (f"{name + ':':16}{results / path}" for name, path in _PLACES.items())
-    return "\n".join([*(line for table in tables for line in _table(*table)), "", *places])
+    choice = read_json(results / "main/build_system/rule.json")
+    rule = f"{'final rule:':16}{choice['rule']}"
+    return "\n".join([*(line for table in tables for line in _table(*table)), "", rule, *places])

@@ -34,6 +34,11 @@ class Evaluation:
         """`source` and `references`."""
         return read_json(self.folder / "text.json")
 
+    @cached_property
+    def coverage(self) -> dict[str, Any] | None:
+        """How the confidences did, unless every line is blank."""
+        return read_json(self.folder / "coverage.json")
+
     def signature(self, metric: str) -> str:
         return self.scores[FINAL][f"{metric}_signature"]
 
@@ -62,6 +67,10 @@ class Run:
 
     def read(self, job: str, file: str) -> Any:
         return read_json(self.store.folder(self.jobs[job]) / file)
+
+    @cached_property
+    def rule_choice(self) -> dict[str, Any]:
+        return self.read("build_system", "rule.json")
 
     def cost(self, job: str) -> dict[str, float] | None:
         """Logs are no part of a result, and may have been removed."""

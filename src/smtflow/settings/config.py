@@ -7,6 +7,7 @@ from pydantic import Field
 from smtflow.settings.align import AlignSettings, SymmetrizeSettings
 from smtflow.settings.base import Settings
 from smtflow.settings.corpus import CorpusSettings
+from smtflow.settings.decide import DecideSettings
 from smtflow.settings.decode import DecodeSettings
 from smtflow.settings.evaluate import EvaluateSettings
 from smtflow.settings.lm import ClassModelSettings, LanguageModelSettings
@@ -41,6 +42,7 @@ class Config(Settings):
     tune: TuneSettings = TuneSettings()
     rerank: RerankSettings = RerankSettings()
     mbr: MbrSettings = MbrSettings()
+    decide: DecideSettings = DecideSettings()
     evaluate: EvaluateSettings = EvaluateSettings()
 
     @property
