@@ -29,7 +29,7 @@ SCALE = {"tune_mbr", "build_system"} | MBR
 RERANKER = {"train_reranker", "rerank"} | SCALE
 WEIGHTS = {"tune", "generate_nbest"} | RERANKER
 PHRASES = {"extract_phrases"} | WEIGHTS
-LINKS = {"symmetrize", "analyse_corpus"} | PHRASES
+LINKS = {"symmetrize", "train_osm", "analyse_corpus"} | PHRASES
 ALIGNMENT = {"align_words"} | LINKS
 CORPUS = {"prepare_corpus", "train_lm", "train_class_lm"} | ALIGNMENT
 DOCUMENTS = {"align_sentences"} | CORPUS
@@ -42,6 +42,8 @@ RERUN_BY_SECTION = {
     "phrases": PHRASES,
     "lm": {"train_lm"} | WEIGHTS,
     "class_lm": {"train_class_lm"} | WEIGHTS,
+    "osm": {"train_osm"} | WEIGHTS,
+    "features": WEIGHTS,
     "decode": WEIGHTS,
     "tune": WEIGHTS,
     "evaluate": WEIGHTS,
@@ -55,7 +57,11 @@ RERUN_BY_SECTION = {
 }
 KNOWN_WORDS = ("sentalign.aligner", "sentalign.word_list")
 PAIR_SCORE = ("prepare.aligner", "prepare.min_pair_score")
-SETTINGS = [key for key in setting_keys(Config) if not key.startswith(("corpus.", *KNOWN_WORDS, *PAIR_SCORE))]
+SETTINGS = [
+    key
+    for key in setting_keys(Config)
+    if not key.startswith(("corpus.", "extra_lms.", "features.plugins", *KNOWN_WORDS, *PAIR_SCORE))
+]
 OTHER_VALUES = ["2", "3", "0.3", "true", "false", "[ibm1]", "[length]", "union", "none", "intl", "nl"]
 OTHER_VALUES += ["sum", "edit", "linear", "gale-church", "[2]"]
 
@@ -250,3 +256,41 @@ def test_a_users_gain_counts_by_its_source(folder, tmp_path_factory):
     assert rerun(before, plan(folder, "mbr.gain=gain.py:same")) == SCALE
     with pytest.raises(ValueError, match="defines no `other`"):
         plan(folder, "mbr.gain=gain.py:other")
+
+
+def test_further_language_models_retrain_no_other_model(folder):
+    added, news = {"train_extra_lm"} | WEIGHTS, "corpus.monolingual=[other.en]"
+    before = plan(folder, news)
+    assert rerun(plan(folder), before) == added
+    assert rerun(before, plan(folder, "extra_lms.monolingual.text=other.en")) == set()
+    for change in ("order: 2", "classes: 3", "text: [train, monolingual]"):
+        assert rerun(before, plan(folder, news, f"extra_lms.more={{{change}}}")) == added
+    assert "train_extra_lm/monolingual" not in plan(folder, news, "extra_lms.more.text=monolingual").jobs
+    (folder / "other.en").write_text("something else\n")
+    assert rerun(before, plan(folder, news)) == added
+
+
+@pytest.mark.parametrize(
+    ("assignment", "message"),
+    [
+        ("corpus.monolingual=absent", "no such file"),
+        ("corpus.monolingual=blank", "has no text"),
+        ("extra_lms.more.text=monolingual", "Add `corpus.monolingual`"),
+        ("extra_lms.order=3", "give each model a name"),
+        ("extra_lms={a/b: {order: 3}}", "will name a feature"),
+        ("features.plugins=own.py", "names no class"),
+    ],
+)
+def test_faulty_models_are_refused_before_any_work(folder, assignment, message):
+    (folder / "blank").write_text("\n \n")
+    with pytest.raises(ValueError, match=message):
+        plan(folder, assignment)
+
+
+def test_a_users_decoder_feature_counts_by_its_source(folder):
+    (folder / "own.py").write_text("class Own: name = 'a'\n")
+    before = plan(folder, "features.plugins=[own.py:Own]")
+    (folder / "own.py").write_text("class Own: name = 'b'\n")
+    assert (
+        rerun(plan(folder), before) == rerun(before, plan(folder, "features.plugins=[own.py:Own]")) == WEIGHTS
+    )

@@ -9,9 +9,10 @@ from translate.storage.tmx import tmxfile
 
 from smtflow.core.errors import InputError
 from smtflow.core.links import Links
+from smtflow.core.plugins import Plugin
 from smtflow.core.text import Bitext, Text
 from smtflow.corpus.reading import read_pairs
-from smtflow.decode.models import Models
+from smtflow.decode.models import ExtraModel, Models
 from smtflow.decode.moses import load_moses
 from smtflow.export import moses_tables
 from smtflow.export.lexicon import export_lexicon, word_pairs
@@ -20,10 +21,12 @@ from smtflow.export.tmx import write_tmx
 from smtflow.lm.class_model import train_class_model
 from smtflow.lm.kneser_ney import train_lm
 from smtflow.phrases.extract import extract_phrases
+from smtflow.phrases.operations import train_operation_model
 from smtflow.settings.corpus import CorpusEntry
 from smtflow.settings.decode import DecodeSettings
 from smtflow.settings.export import LexiconSettings
-from smtflow.settings.lm import ClassModelSettings, LanguageModelSettings
+from smtflow.settings.lm import ClassModelSettings, LanguageModelSettings, OperationModelSettings
+from smtflow.settings.phrases import PhraseSettings
 
 WORDS = ["a", "ab", "a!", "Z", "ä", "~", "|||", "a|b", "<s>", "[x]", "UNK", "&amp;", "￭."]
 
@@ -57,7 +60,11 @@ def test_the_moses_model_is_sorted_and_decodes_as_the_system_does(tmp_path, monk
     monkeypatch.setattr(moses_tables, "_BLOCK_ENTRIES", 500)
     system = train(sentences(0, 300), sentences(1, 300))
     if not has_classes:
-        system.models = replace(system.models, class_model=None)
+        other = ExtraModel(
+            "other", train_lm(Text.from_lines(sentences(3, 50)), LanguageModelSettings(order=2))
+        )
+        system.models = replace(system.models, class_model=None, extra_lms=(other,), rare_phrases=(1, 3))
+        system.weights = system.models.decoder().weights | {"RarePhrases0": [-0.4, 0.2]}
     exported = load_moses(export_moses(system, tmp_path))
     for name in ("phrase-table.gz", "reordering-table.gz"):
         lines = gzip.decompress((tmp_path / name).read_bytes()).splitlines()
@@ -73,6 +80,25 @@ def test_the_moses_model_is_sorted_and_decodes_as_the_system_does(tmp_path, monk
     np.testing.assert_allclose(
         found.scores[found.offsets[:-1]], wanted.scores[wanted.offsets[:-1]], atol=1e-3
     )
+
+
+def test_the_export_says_what_it_leaves_out(tmp_path, caplog):
+    system, bitext, links = train(["a"], ["x"]), Bitext.from_lines(["a"], ["x"]), Links.from_lines(["0-0"])
+    system.models = replace(
+        system.models,
+        table=extract_phrases(bitext, links, PhraseSettings(hierarchical=True)),
+        extra_lms=(ExtraModel("coarse", classes=system.models.class_model),),
+        operation_model=train_operation_model(bitext, links, OperationModelSettings()),
+    )
+    system.weights = system.models.decoder().weights
+    system.models = replace(system.models, plugins=(Plugin("Own", "0"),))
+    ini = export_moses(system, tmp_path).read_text()
+    for said in (ini, caplog.text):
+        assert "operation sequence model is left out" in said and "`Own` is left out" in said
+    assert "OperationSequence" not in ini and "name=LM-coarse factor=2 order=3 path=lm-coarse.arpa.gz" in ini
+    assert "output-factor=0,1,2 type=hier-msd-bidirectional-fe-allff path=hierarchical-table.gz" in ini
+    line = gzip.decompress((tmp_path / "hierarchical-table.gz").read_bytes()).decode()
+    assert line.split() == ["a", "|||", "x|UNK|UNK", "|||", "0.6", "0.2", "0.2", "0.6", "0.2", "0.2"]
 
 
 @pytest.mark.parametrize(

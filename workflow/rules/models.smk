@@ -109,3 +109,47 @@ rule train_class_lm:
         "{params.title}"
     shell:
         RUN_STEP
+
+
+rule train_extra_lm:
+    """A further language model, of another order or of other text."""
+    input:
+        parents("train_extra_lm"),
+    output:
+        result("train_extra_lm"),
+    log:
+        log_file("train_extra_lm"),
+    benchmark:
+        benchmark_file("train_extra_lm")
+    threads: cores(corpus=0.3)
+    resources:
+        mem_mb=megabytes(corpus=25),
+        runtime=cpu_seconds(corpus=0.3),
+    params:
+        title=title("train_extra_lm"),
+    message:
+        "{params.title}"
+    shell:
+        RUN_STEP
+
+
+rule train_osm:
+    """An n-gram model of translation and reordering operations."""
+    input:
+        parents("train_osm"),
+    output:
+        result("train_osm"),
+    log:
+        log_file("train_osm"),
+    benchmark:
+        benchmark_file("train_osm")
+    threads: cores(corpus=0.3)
+    resources:
+        mem_mb=megabytes(corpus=20),
+        runtime=cpu_seconds(corpus=0.3),
+    params:
+        title=title("train_osm"),
+    message:
+        "{params.title}"
+    shell:
+        RUN_STEP

@@ -1,11 +1,13 @@
 """`smtflow extract-phrases`."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
 
 from cyclopts import Parameter
 
 from smtflow.cli.options import FLATTEN, STANDARD_STREAM, Output, Threads
+from smtflow.core.errors import InputError
 from smtflow.settings.phrases import PhraseSettings
 
 
@@ -31,7 +33,7 @@ def command(
     links
         Each pair's word links, as `0-0 1-2`; - is standard input.
     reordering
-        File to write the reordering table to (wbe-msd-bidirectional-fe).
+        File to write the reordering table to (wbe-msd-bidirectional-fe; `hier-` with --hierarchical).
     """
     from smtflow.align.link_checks import check_links
     from smtflow.core.lines import read_parallel
@@ -40,8 +42,13 @@ def command(
     from smtflow.phrases.extract import extract_phrases
     from smtflow.phrases.moses_format import write_phrase_table
 
+    if settings.hierarchical and not reordering:
+        raise InputError("--hierarchical shapes only the reordering table. Add --reordering FILE.")
     *sides, link_lines = read_parallel([source, target, links])
     bitext, word_links = Bitext.from_lines(*sides), Links.from_lines(link_lines, links)
     del sides, link_lines
     check_links(bitext, word_links, links)
-    write_phrase_table(extract_phrases(bitext, word_links, settings, threads), output, reordering, threads)
+    table = extract_phrases(bitext, word_links, settings, threads)
+    if settings.hierarchical:
+        table = replace(table, reordering=table.hierarchical)
+    write_phrase_table(table, output, reordering, threads)

@@ -1,7 +1,8 @@
 """Stored models: a folder of memory-mapped `.npy` arrays and a versioned JSON header.
 
 A model is a dataclass. Its fields are arrays, JSON values, settings, or more such dataclasses, each
-perhaps optional. An array's file is named by its path through the fields, as in `vocab.spellings.slots.npy`.
+perhaps optional or in a tuple. An array's file is named by its path through the fields, as in
+`vocab.spellings.slots.npy`.
 """
 
 import json
@@ -61,6 +62,8 @@ def _store(value: Any, folder: Path, name: str) -> Any:
         return _describe(value)
     if is_dataclass(value):
         return {f.name: _store(getattr(value, f.name), folder, f"{name}.{f.name}") for f in fields(value)}
+    if isinstance(value, tuple):
+        return [_store(each, folder, f"{name}.{place}") for place, each in enumerate(value)]
     return value.model_dump(mode="json") if hasattr(value, "model_dump") else value
 
 
@@ -110,6 +113,8 @@ def _restore(kind: Any, stored: Any, folder: Path, name: str) -> Any:
         )
     if hasattr(kind, "model_validate"):
         return kind.model_validate(stored)
+    if get_origin(kind) is tuple and is_dataclass(inner := get_args(kind)[0]):
+        return tuple(_restore(inner, each, folder, f"{name}.{place}") for place, each in enumerate(stored))
     return tuple(stored) if get_origin(kind) is tuple else stored
 
 

@@ -1,13 +1,15 @@
 """Translation options: the phrase pairs that match a batch of sentences, copies, and fixed terms."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import product
 from typing import NamedTuple, Self
 
 import numpy as np
 
+from smtflow.core.links import Links
 from smtflow.core.nbest import COPIED, GIVEN
-from smtflow.core.ragged import offsets_of, span_positions
+from smtflow.core.ragged import Ragged, offsets_of, span_positions
 from smtflow.core.sequences import ABSENT
 from smtflow.core.text import Text
 from smtflow.decode.protection import Protection
@@ -31,9 +33,26 @@ class Options:
     """Each option's entry in `table`, `COPIED` or `GIVEN`."""
     targets: Text
     """Each option's words."""
+    phrases: Text
+    """Each phrase's source words."""
 
     def __len__(self) -> int:
         return len(self.entries)
+
+    @property
+    def sources(self) -> Text:
+        """Each option's source words."""
+        return self.phrases.take(np.repeat(np.arange(len(self.phrases)), np.diff(self.phrase_offsets)))
+
+    @property
+    def links(self) -> Links:
+        """Each option's word links. One that is not in the table has every possible link."""
+        known, others = np.flatnonzero(self.entries >= 0), np.flatnonzero(self.entries < 0)
+        sizes = self.phrases.sentences.lengths[np.searchsorted(self.phrase_offsets, others, side="right") - 1]
+        shapes = zip(sizes.tolist(), self.targets.sentences.lengths[others].tolist(), strict=True)
+        complete = Links.from_pairs(list(product(range(rows), range(columns))) for rows, columns in shapes)
+        links = Links.concatenate([self.table.links.take(self.entries[known]), complete])
+        return links.take(np.argsort(np.concatenate((known, others)), kind="stable"))
 
     def gather(self, by_entry: np.ndarray) -> np.ndarray:
         """Each option's row of one of the table's arrays; zeros for an option that is not in it."""
@@ -48,8 +67,11 @@ class Options:
         order = np.lexsort((-estimates, np.repeat(np.arange(len(sizes)), sizes)))
         sizes = np.minimum(sizes, limit)
         kept = order[span_positions(self.phrase_offsets[:-1], sizes)]
-        options = type(self)(
-            self.table, self.spans, offsets_of(sizes), self.entries[kept], self.targets.take(kept)
+        options = replace(
+            self,
+            phrase_offsets=offsets_of(sizes),
+            entries=self.entries[kept],
+            targets=self.targets.take(kept),
         )
         return options, kept
 
@@ -134,4 +156,11 @@ def collect_options(
     parts = known, fixed, copies
     offsets = offsets_of(np.concatenate([part.sizes for part in parts]))
     entries = np.concatenate([part.entries for part in parts])
-    return Options(table, spans, offsets, entries, Text.concatenate([part.targets for part in parts]))
+    term_words = sources.sentences.values[span_positions(term_starts, term_lengths)]
+    source_phrases = (
+        Text(table.source_vocab, table.sources.rows.take(phrases)).compact(),
+        Text(sources.vocab, Ragged(term_words, offsets_of(term_lengths))),
+        Text(sources.vocab, Ragged(words, np.arange(len(words) + 1))),
+    )
+    targets = Text.concatenate([part.targets for part in parts])
+    return Options(table, spans, offsets, entries, targets, Text.concatenate(source_phrases))

@@ -5,9 +5,12 @@ no costly feature. Only a popped entry is truly scored; it then gives way to its
 Hypotheses with equal rows recombine, and every scored move stays as an edge of the lattice.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from functools import cache
+from typing import Any, NamedTuple
 
 import numpy as np
+from numba.core.caching import NullCache
 
 from smtflow.core.hashing import hash_span, table_size
 from smtflow.core.heap import entry, heapify, remove_top, sift_down, top_item
@@ -105,7 +108,7 @@ def _list_extensions(model: SearchModel, sentence: _Sentence, limit: int, work: 
                 extension[_PARENT], extension[_START], extension[_LENGTH] = parent, start, length
                 extension[_OPTION], extension[_OPTIONS_END] = option, model.phrase_offsets[phrase + 1]
                 new_gap, new_window = cover(gap, window, start, length)
-                move = Move(option, start, start + length, end, new_gap, stack == len(spans))
+                move = Move(option, start, start + length, end, new_gap, stack == len(spans), gap, window)
                 _score_move(model.cheap_scorers, move, before[_STATE:], work.spare_state, work.spare_values)
                 base = work.scores[parent] + _weigh(model.cheap_weights, work.spare_values)
                 work.bases[count] = base + future_cost(costs, new_gap, new_window)
@@ -124,7 +127,9 @@ def _extend(
     start, end = extension[_START], extension[_START] + extension[_LENGTH]
     after[_GAP], after[_WINDOW] = cover(before[_GAP], before[_WINDOW], start, extension[_LENGTH])
     after[_END] = end
-    move = Move(extension[_OPTION], start, end, before[_END], after[_GAP], is_last)
+    move = Move(
+        extension[_OPTION], start, end, before[_END], after[_GAP], is_last, before[_GAP], before[_WINDOW]
+    )
     _score_move(model.scorers, move, before[_STATE:], after[_STATE:], values)
     return model.option_scores[extension[_OPTION]] + _weigh(model.weights, values)
 
@@ -197,6 +202,14 @@ def _fill_stacks(
     return nodes, edges, pruned
 
 
+@cache
+def _uncached_fill_stacks() -> Callable[..., tuple[int, int, bool]]:
+    """For a user's scorer. The disk cache would miss an edit to it, and would name types that others lack."""
+    dispatcher: Any = lean_kernel(_fill_stacks.py_func)  # type: ignore[attr-defined]
+    dispatcher._cache = NullCache()
+    return dispatcher
+
+
 def _allocate(model: SearchModel, spans: np.ndarray, limits: Limits) -> _Work:
     words, longest = spans.shape
     extensions = max(limits.pops, limits.beam * longest * (limits.distortion + 1))
@@ -229,6 +242,8 @@ def search(model: SearchModel, spans: np.ndarray, walls: np.ndarray, limits: Lim
     costs = future_costs(spans, model.phrase_offsets, model.estimates, limits.distortion)
     reach = np.arange(len(spans)) + np.where(walls, 0, limits.distortion)
     sentence = _Sentence(spans, costs, np.minimum.accumulate(reach[::-1])[::-1].copy())
-    nodes, edges, pruned = _fill_stacks(model, sentence, limits, _allocate(model, spans, limits), graph)
+    is_ours = all(type(scorer).__module__.startswith(features.__name__) for scorer in model.scorers)
+    fill_stacks = _fill_stacks if is_ours else _uncached_fill_stacks()
+    nodes, edges, pruned = fill_stacks(model, sentence, limits, _allocate(model, spans, limits), graph)
     lattice = Lattice(nodes, room.tails[:edges], room.heads[:edges], room.labels[:edges], room.scores[:edges])
     return SearchGraph(lattice, values[:edges], source_spans[:edges], pruned)

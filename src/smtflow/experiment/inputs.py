@@ -7,6 +7,7 @@ inode or change time differs; unlike the modification time, no copy or restore c
 import logging
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -184,6 +185,15 @@ class Inputs:
             read_gold_set(*paths)
 
         return self._describe_files(gold.model_dump(mode="json"), paths, read)
+
+    def describe_text(self, path: Path) -> Input:
+        """Monolingual text."""
+        described = self._describe_files({"text": str(path)}, [path], lambda: None)
+        if (check := digest([described.content, "size", source_digest(__name__)])) not in self._known:
+            if not any(map(str.strip, iter_raw_lines(path))):
+                raise InputError("the file has no text. Name one with a sentence a line.", path)
+            self._known[check] = list(_measure_lines([path], "utf-8"))
+        return replace(described, characters=self._known[check][1])
 
     def describe(
         self, entry: CorpusEntry, languages: list[str], *, is_training: bool, source_only: bool = False

@@ -1,6 +1,6 @@
 """The jobs of one experiment. This is the one place that says what each step depends on."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +10,7 @@ from smtflow.experiment.job import Input, Job
 from smtflow.experiment.shards import split_job
 from smtflow.settings.config import Config
 from smtflow.settings.corpus import CorpusEntry
+from smtflow.settings.lm import MONOLINGUAL, TRAIN, ExtraModelSettings
 
 HELD_OUT_TEST = "heldout"
 # Not a name that a test set can have.
@@ -146,14 +147,34 @@ class _Planner:
         self._add("extract_phrases", self._settings("phrases"), corpus | {"links": "symmetrize"})
         self._add("train_lm", self._settings("lm"), corpus)
         self._add("train_class_lm", self._settings("class_lm"), corpus)
+        for name, model in self._config.all_extra_lms.items():
+            self._add_extra_lm(f"train_extra_lm/{name}", model)
+        if self._config.osm.order:
+            self._add("train_osm", self._settings("osm"), corpus | {"links": "symmetrize"})
+
+    def _add_extra_lm(self, path: str, model: ExtraModelSettings) -> None:
+        jobs, files = self.experiment.jobs, [text for text in model.text if isinstance(text, Path)]
+        files += self._config.corpus.monolingual if MONOLINGUAL in model.text else ()
+        texts = {f"text[{place}]": self._inputs.describe_text(file) for place, file in enumerate(files)}
+        # The references that are kept out of the training text are kept out of these files too.
+        prepared, reads_train = jobs["prepare_corpus"], TRAIN in model.text
+        settings = {key: prepared.settings[key] for key in ("hold_out", "named_sets")}
+        barred = {name: prepared.inputs[name] for name in settings["named_sets"]}
+        order = model.order or self._config.lm.order
+        settings |= {"order": order, "classes": model.classes, "reads_train": reads_train}
+        self._add(path, settings, {"corpus": "prepare_corpus"}, texts | barred)
+        size = sum(text.characters for text in texts.values()) + reads_train * prepared.training_characters
+        jobs[path] = replace(jobs[path], training_characters=size)
 
     def translation(self) -> None:
         models = {"phrases": "extract_phrases", "lm": "train_lm", "class_lm": "train_class_lm"}
-        self._add_on_set("tune", DEV, self._settings("decode", "tune", "evaluate"), models)
+        models |= {f"lm/{name}": f"train_extra_lm/{name}" for name in self._config.all_extra_lms}
+        models |= {"osm": "train_osm"} if self._config.osm.order else {}
+        self._add_on_set("tune", DEV, self._settings("decode", "features", "tune", "evaluate"), models)
         decoder = models | {"weights": "tune"}
         for name in (DEV, *self.experiment.test_sets):
             # Test lines are split into sentences, as `translate` does. Dev lines match their references.
-            settings = self._settings("decode") if name == DEV else self._settings("decode", "source")
+            settings = self._settings("decode", "features", *([] if name == DEV else ["source"]))
             self._add_on_set(f"generate_nbest/{name}", name, settings, decoder, source_only=True)
 
         corpus = {"corpus": "prepare_corpus"}
@@ -163,7 +184,7 @@ class _Planner:
         out_of_fold = {"lists": "train_reranker", "phrases": "extract_phrases"}
         self._add_on_set("tune_mbr", DEV, self._settings("mbr", "evaluate"), out_of_fold)
         reranker, scale = features | {"reranker": "train_reranker"}, {"scale": "tune_mbr"}
-        settings = self._settings("source", "target", "decode")
+        settings = self._settings("source", "target", "decode", "features")
         settings |= self._settings("decide") | {"metric": self._config.tune.metric}
         self._add_on_set("build_system", DEV, settings, corpus | decoder | reranker | scale | out_of_fold)
 

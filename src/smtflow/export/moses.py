@@ -1,29 +1,42 @@
 """A system's decoder as a Moses model: `moses.ini`, text tables and ARPA files.
 
-The class language model becomes a factored model (Koehn and Hoang 2007): target words are written
-`word|class`, and a second language model reads factor 1. The reranker and MBR have no part in it.
+A class language model becomes a factored model (Koehn and Hoang 2007): target words are written
+`word|class`, and it reads that factor. The counts of rare phrases become further scores of the table.
+The reranker and MBR have no part in it, nor have the operation model and a user's features.
 """
 
+import logging
 from dataclasses import replace
 from pathlib import Path
+
+import numpy as np
 
 from smtflow.core.errors import InputError
 from smtflow.core.lines import write_lines
 from smtflow.core.vocab import Vocab
 from smtflow.decode.features.base import Feature
+from smtflow.decode.features.hierarchical import HierarchicalReordering
 from smtflow.decode.features.language_model import LanguageModel
-from smtflow.decode.features.phrase import TranslationModel
+from smtflow.decode.features.operation_sequence import OperationSequence
+from smtflow.decode.features.phrase import RarePhrases, TranslationModel
 from smtflow.decode.features.reordering import LexicalReordering
 from smtflow.decode.moses_factors import UNKNOWN_FACTOR
-from smtflow.export.moses_tables import with_target_factor, write_sorted_tables
+from smtflow.export.moses_tables import with_target_factors, write_sorted_tables
 from smtflow.lm.arpa import write_arpa
 from smtflow.lm.class_model import ClassModel
 from smtflow.lm.model import NgramModel
+from smtflow.phrases.table import PhraseTable
 from smtflow.system import System
 
-_INI, _PHRASES, _REORDERING = "moses.ini", "phrase-table.gz", "reordering-table.gz"
-_WORD_MODEL, _CLASS_MODEL = "lm.arpa.gz", "class-lm.arpa.gz"
+_INI, _PHRASES = "moses.ini", "phrase-table.gz"
+_REORDERING: dict[type, tuple[str, str]] = {
+    LexicalReordering: ("wbe", "reordering-table.gz"),
+    HierarchicalReordering: ("hier", "hierarchical-table.gz"),
+}
+_LANGUAGE_MODELS = {"LM0": "lm", "ClassLM0": "class-lm"}
 _CUBE_PRUNING = 1
+
+_log = logging.getLogger(__name__)
 
 
 def _class_ngrams(model: ClassModel) -> NgramModel:
@@ -33,23 +46,55 @@ def _class_ngrams(model: ClassModel) -> NgramModel:
     return replace(model.ngrams, vocab=Vocab.build(names)[0])
 
 
-def _declaration(feature: Feature, system: System) -> str:
-    factors = f"input-factor=0 output-factor={'0' if system.models.class_model is None else '0,1'}"
-    common = f"name={feature.name} num-features={len(feature.initial_weights)} {factors}"
+def _arpa_file(feature: LanguageModel) -> str:
+    return f"{_LANGUAGE_MODELS.get(feature.name, feature.name.lower())}.arpa.gz"
+
+
+def _class_models(features: list[Feature]) -> dict[str, ClassModel]:
+    """By name, in the order of their factors."""
+    return {
+        f.name: f.model for f in features if isinstance(f, LanguageModel) and isinstance(f.model, ClassModel)
+    }
+
+
+def _weights(feature: Feature, system: System) -> list[float]:
+    counts = system.weights.get(RarePhrases.name, []) if isinstance(feature, TranslationModel) else []
+    return [*system.weights[feature.name], *counts]
+
+
+def _declaration(feature: Feature, system: System, class_names: list[str]) -> str:
+    factors = f"input-factor=0 output-factor={','.join(map(str, range(len(class_names) + 1)))}"
+    common = f"name={feature.name} num-features={len(_weights(feature, system))} {factors}"
     match feature:
         case TranslationModel():
             return f"PhraseDictionaryMemory {common} table-limit={system.search.table_limit} path={_PHRASES}"
-        case LexicalReordering():
-            return f"LexicalReordering {common} type=wbe-msd-bidirectional-fe-allff path={_REORDERING}"
+        case LexicalReordering() | HierarchicalReordering():
+            counted, path = _REORDERING[type(feature)]
+            return f"LexicalReordering {common} type={counted}-msd-bidirectional-fe-allff path={path}"
         case LanguageModel(model=ClassModel(ngrams=ngrams)):
-            return f"KENLM name={feature.name} factor=1 order={ngrams.order} path={_CLASS_MODEL}"
+            factor = class_names.index(feature.name) + 1
+            return (
+                f"KENLM name={feature.name} factor={factor} order={ngrams.order} path={_arpa_file(feature)}"
+            )
         case LanguageModel(model=NgramModel(order=order)):
-            return f"KENLM name={feature.name} factor=0 order={order} path={_WORD_MODEL}"
+            return f"KENLM name={feature.name} factor=0 order={order} path={_arpa_file(feature)}"
     return f"{type(feature).__name__} name={feature.name}"
 
 
-def _ini_lines(system: System) -> list[str]:
-    features = system.models.features()
+def _omissions(system: System) -> list[str]:
+    """A sentence for each feature that has no equivalent."""
+    models = system.models
+    lost = [] if models.operation_model is None else [("the operation sequence model", "`osm: {order: 0}`")]
+    lost += [(f"the plugin `{plugin.attribute}`", "no `features.plugins`") for plugin in models.plugins]
+    return [
+        f"{feature} is left out, so this model translates differently, and worse until it is tuned again. "
+        f"For an exact export, train with {setting}."
+        for feature, setting in lost
+    ]
+
+
+def _ini_lines(system: System, features: list[Feature]) -> list[str]:
+    class_names = list(_class_models(features))
     sections: dict[str, list] = {
         "input-factors": [0],
         "mapping": ["0 T 0"],
@@ -57,29 +102,46 @@ def _ini_lines(system: System) -> list[str]:
         "search-algorithm": [_CUBE_PRUNING],
         "cube-pruning-pop-limit": [system.search.pops],
         "stack": [system.search.beam],
-        "feature": [_declaration(feature, system) for feature in features],
-        "weight": [f"{f.name}= {' '.join(map(str, system.weights[f.name]))}" for f in features],
+        "feature": [_declaration(feature, system, class_names) for feature in features],
+        "weight": [f"{f.name}= {' '.join(map(str, _weights(f, system)))}" for f in features],
     }
-    heading = f"# {system.source_language} to {system.target_language}. Run Moses from this folder."
-    return [heading, *(str(line) for name, lines in sections.items() for line in ("", f"[{name}]", *lines))]
+    heading = [
+        f"# {system.source_language} to {system.target_language}. Run Moses from this folder.",
+        *(f"# Note: {omission}" for omission in _omissions(system)),
+    ]
+    return [*heading, *(str(line) for name, lines in sections.items() for line in ("", f"[{name}]", *lines))]
+
+
+def _written_table(system: System, features: list[Feature]) -> PhraseTable:
+    table, factors = system.models.table, []
+    if limits := system.models.rare_phrases:
+        assert table.counts is not None
+        table = replace(table, scores=np.hstack((table.scores, RarePhrases(limits).of_counts(table.counts))))
+    for model in _class_models(features).values():
+        names = _class_ngrams(model).vocab.words
+        factors.append([names[index] for index in model.word_ids(table.target_vocab).tolist()])
+    return with_target_factors(table, factors)
 
 
 def export_moses(system: System, folder: str | Path, threads: int | None = None) -> Path:
     """Write the model's files into `folder`. Returns the path of its `moses.ini`."""
-    models, folder = system.models, Path(folder)
+    folder = Path(folder)
     try:
         folder.mkdir(parents=True, exist_ok=True)
         # The ini comes last, so that an unfinished export is never taken for a model.
         (folder / _INI).unlink(missing_ok=True)
     except OSError as error:
         raise InputError(f"cannot write there: {error.strerror}. Name a folder.", folder) from None
-    table = models.table
-    if models.class_model is not None:
-        ngrams = _class_ngrams(models.class_model)
-        write_arpa(ngrams, folder / _CLASS_MODEL, threads)
-        classes = models.class_model.word_ids(table.target_vocab).tolist()
-        table = with_target_factor(table, [ngrams.vocab.words[index] for index in classes])
-    write_arpa(models.language_model, folder / _WORD_MODEL, threads)
-    write_sorted_tables(table, folder / _PHRASES, folder / _REORDERING, threads)
-    write_lines(folder / _INI, _ini_lines(system))
+    for omission in _omissions(system):
+        _log.warning("%s", omission)
+    features = [
+        f for f in system.models.built_in_features() if not isinstance(f, OperationSequence | RarePhrases)
+    ]
+    for feature in features:
+        if isinstance(feature, LanguageModel):
+            ngrams = _class_ngrams(feature.model) if isinstance(feature.model, ClassModel) else feature.model
+            write_arpa(ngrams, folder / _arpa_file(feature), threads)
+    reorderings = [folder / _REORDERING[type(f)][1] for f in features if type(f) in _REORDERING]
+    write_sorted_tables(_written_table(system, features), folder / _PHRASES, reorderings, threads)
+    write_lines(folder / _INI, _ini_lines(system, features))
     return folder / _INI

@@ -4,6 +4,7 @@ Lines are ordered by the ranks of their words, so only a block of them is ever t
 """
 
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
 
@@ -47,16 +48,8 @@ def _sorted_blocks(table: PhraseTable) -> Iterator[PhraseTable]:
         entries = span_positions(table.entry_offsets[sources], sizes)
         keys = _sort_keys(table.targets.take(entries), target_ranks)
         entries = entries[np.lexsort((*keys, np.repeat(np.arange(len(sources)), sizes)))]
-        yield replace(
-            table,
-            sources=SequenceSet.from_rows(table.sources.rows.take(sources))[0],
-            entry_offsets=offsets_of(sizes),
-            targets=table.targets.take(entries),
-            scores=table.scores[entries],
-            reordering=None if table.reordering is None else table.reordering[entries],
-            links=table.links.take(entries),
-            counts=None if table.counts is None else table.counts[entries],
-        )
+        phrases = SequenceSet.from_rows(table.sources.rows.take(sources))[0]
+        yield replace(table.with_entries(entries), sources=phrases, entry_offsets=offsets_of(sizes))
 
 
 def _text(table: PhraseTable, scores: np.ndarray, last_field: int, threads: int | None) -> Iterator[bytes]:
@@ -64,17 +57,22 @@ def _text(table: PhraseTable, scores: np.ndarray, last_field: int, threads: int 
         yield lines.tobytes().replace(_HELD_BAR.encode(), b"|")
 
 
-def with_target_factor(table: PhraseTable, factors: Sequence[str]) -> PhraseTable:
-    """A table that is written as `word|factor`, given a factor for each word of its target vocabulary."""
-    words = map(_HELD_BAR.join, zip(table.target_vocab.words, factors, strict=True))
+def with_target_factors(table: PhraseTable, factors: Sequence[Sequence[str]]) -> PhraseTable:
+    """A table that is written as `word|factor|...`. Each factor has a value for each target word."""
+    words = map(_HELD_BAR.join, zip(table.target_vocab.words, *factors, strict=True))
     return replace(table, target_vocab=Vocab.build(words)[0])
 
 
 def write_sorted_tables(
-    table: PhraseTable, phrases_path: Path, reordering_path: Path, threads: int | None = None
+    table: PhraseTable, phrases_path: Path, reordering_paths: Sequence[Path], threads: int | None = None
 ) -> None:
-    with open_output(phrases_path) as phrases, open_output(reordering_path) as reordering:
+    """`reordering_paths`: for the word-based table, then for the hierarchical one if there is one."""
+    with ExitStack() as stack:
+        phrases, *reorderings = (
+            stack.enter_context(open_output(p)) for p in (phrases_path, *reordering_paths)
+        )
         for block in _sorted_blocks(table):
-            assert block.reordering is not None
             phrases.writelines(_text(block, block.scores, LINKS if block.counts is None else COUNTS, threads))
-            reordering.writelines(_text(block, block.reordering, SCORES, threads))
+            tables = [scores for scores in (block.reordering, block.hierarchical) if scores is not None]
+            for stream, scores in zip(reorderings, tables, strict=True):
+                stream.writelines(_text(block, scores, SCORES, threads))

@@ -20,6 +20,7 @@ from smtflow.core.sequences import SequenceSet
 from smtflow.core.text import Bitext
 from smtflow.core.vocab import Vocab
 from smtflow.phrases.batches import batches_by_word
+from smtflow.phrases.blocks import count_block_orientations
 from smtflow.phrases.lexical import running_log_weights, typical_occurrences
 from smtflow.phrases.linked_corpus import OWN, PARTNER, LinkedCorpus, Side, link_corpus
 from smtflow.phrases.occurrences import Occurrences, find_occurrences
@@ -41,7 +42,7 @@ class Pairs:
     lexical_weights: np.ndarray
     """float32 [pairs, 2], natural logs: lex(f|e), lex(e|f)."""
     orientations: np.ndarray
-    """int32 [pairs, 6]"""
+    """int32 [pairs, 6], or [pairs, 12] with the hierarchical ones after the word-based."""
 
     def _columns(self) -> list[np.ndarray]:
         ragged = (self.sources, self.targets, self.links)
@@ -118,15 +119,16 @@ def _number_pairs(corpus: LinkedCorpus, occurrences: Occurrences) -> tuple[Ragge
 
 
 def _count_batch(
-    corpus: LinkedCorpus, weights: _RunningWeights, max_length: int, starts: np.ndarray
+    corpus: LinkedCorpus, weights: _RunningWeights, settings: PhraseSettings, starts: np.ndarray
 ) -> Pairs:
-    occurrences = find_occurrences(corpus, starts, max_length)
+    occurrences = find_occurrences(corpus, starts, settings.max_length)
     sources, source_of_pair, pairs = _number_pairs(corpus, occurrences)
     direct = typical_occurrences(corpus.target, occurrences, pairs)
     inverse = typical_occurrences(corpus.source, occurrences.swapped(), pairs).swapped()
     lexical_weights = np.empty((len(source_of_pair), 2), np.float32)
     lexical_weights[:, 0] = weights.source[inverse.source_ends] - weights.source[inverse.source_starts]
     lexical_weights[:, 1] = weights.target[direct.target_ends] - weights.target[direct.target_starts]
+    counters = (count_orientations, count_block_orientations)[: 1 + settings.hierarchical]
     return Pairs(
         sources=sources,
         translations=np.bincount(source_of_pair).astype(np.int32),
@@ -134,7 +136,7 @@ def _count_batch(
         links=_internal_links(corpus.target, direct),
         counts=np.bincount(pairs).astype(np.int32),
         lexical_weights=lexical_weights,
-        orientations=count_orientations(corpus, occurrences, pairs),
+        orientations=np.hstack([count(corpus, occurrences, pairs) for count in counters]),
     )
 
 
@@ -157,6 +159,6 @@ def count_phrases(
     batches = batches.slice(*shard_bounds(len(batches), shard, shards))
     # A shard without work still needs one batch, to give its arrays their types.
     work = [starts for starts in batches if len(starts)] or [batches.values]
-    counted = map_threads(partial(_count_batch, corpus, weights, settings.max_length), work, threads)
+    counted = map_threads(partial(_count_batch, corpus, weights, settings), work, threads)
     pairs = Pairs.concatenate(with_progress(counted, len(work), "extracting phrases"))
     return PhraseCounts(shard, shards, bitext.source.vocab, bitext.target.vocab, pairs)

@@ -1,7 +1,6 @@
 """The second pass of extraction: from the counts of all shards to a table of log probabilities."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -52,22 +51,15 @@ def _fill_entries(
     table.scores[rows, _INVERSE_LEXICAL], table.scores[rows, _DIRECT_LEXICAL] = pairs.lexical_weights[rows].T
     totals = counts[:, None].astype(np.float32) + ORIENTATIONS * _ORIENTATION_PRIOR
     shares = (pairs.orientations[rows].astype(np.float32) + _ORIENTATION_PRIOR) / totals
-    np.log(shares, out=table.reordering[rows])
+    np.log(shares[:, : 2 * ORIENTATIONS], out=table.reordering[rows])
+    if table.hierarchical is not None:
+        np.log(shares[:, 2 * ORIENTATIONS :], out=table.hierarchical[rows])
     table.counts[rows] = np.column_stack((target[:, TOTAL], source[:, TOTAL], counts))
 
 
 def _likeliest_first(table: PhraseTable) -> PhraseTable:
-    assert table.reordering is not None and table.counts is not None
     source_ids = np.repeat(np.arange(len(table.sources)), np.diff(table.entry_offsets))
-    order = np.lexsort((-table.scores[:, _DIRECT], source_ids))
-    return replace(
-        table,
-        targets=table.targets.take(order),
-        scores=table.scores[order],
-        reordering=table.reordering[order],
-        links=table.links.take(order),
-        counts=table.counts[order],
-    )
+    return table.with_entries(np.lexsort((-table.scores[:, _DIRECT], source_ids)))
 
 
 def score_phrases(
@@ -82,6 +74,7 @@ def score_phrases(
     pairs = parts[0].pairs if len(parts) == 1 else Pairs.concatenate(part.pairs for part in parts)
     smoother = Smoother.fit(pairs.counts, settings.smoothing)
     target_margins = _target_margins(pairs, smoother, threads)
+    shape = (len(pairs.counts), 2 * ORIENTATIONS)
     table = PhraseTable(
         source_vocab=parts[0].source_vocab,
         target_vocab=parts[0].target_vocab,
@@ -90,9 +83,10 @@ def score_phrases(
         entry_offsets=offsets_of(pairs.translations),
         targets=pairs.targets,
         scores=np.empty((len(pairs.counts), 4), np.float32),
-        reordering=np.empty(pairs.orientations.shape, np.float32),
+        reordering=np.empty(shape, np.float32),
         links=pairs.links,
         counts=np.empty((len(pairs.counts), 3), np.float32),
+        hierarchical=np.empty(shape, np.float32) if pairs.orientations.shape != shape else None,
     )
     fill = partial(_fill_entries, table, pairs, smoother, target_margins)
     _for_each(fill, chunks(len(table.sources), _CHUNK_SOURCES), threads, "scoring phrases")

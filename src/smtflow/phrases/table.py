@@ -1,6 +1,7 @@
 """The phrase table. An entry is one phrase pair; the entries of a source phrase lie together."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -38,6 +39,20 @@ class PhraseTable:
     """Each entry's word links, as positions inside its two phrases; int8."""
     counts: np.ndarray | None
     """float32 [entries, 3]: how often the target phrase, the source phrase and the pair were extracted."""
+    hierarchical: np.ndarray | None = None
+    """As `reordering`, but to the previous and the next block of phrases."""
 
     def __len__(self) -> int:
         return len(self.scores)
+
+    def with_entries(self, entries: np.ndarray) -> Self:
+        """Those entries, in that order. The source phrases and `entry_offsets` stay as they are."""
+        return replace(
+            self,
+            targets=self.targets.take(entries),
+            scores=self.scores[entries],
+            reordering=None if self.reordering is None else self.reordering[entries],
+            links=self.links.take(entries),
+            counts=None if self.counts is None else self.counts[entries],
+            hierarchical=None if self.hierarchical is None else self.hierarchical[entries],
+        )

@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from pydantic import Field
+from pydantic import Field, ValidationInfo, field_validator
 
 from smtflow.settings.align import AlignSettings, SymmetrizeSettings
 from smtflow.settings.base import Settings
@@ -10,7 +10,15 @@ from smtflow.settings.corpus import CorpusSettings
 from smtflow.settings.decide import DecideSettings
 from smtflow.settings.decode import DecodeSettings
 from smtflow.settings.evaluate import EvaluateSettings
-from smtflow.settings.lm import ClassModelSettings, LanguageModelSettings
+from smtflow.settings.features import FeatureSettings
+from smtflow.settings.lm import (
+    MONOLINGUAL,
+    ClassModelSettings,
+    ExtraModels,
+    ExtraModelSettings,
+    LanguageModelSettings,
+    OperationModelSettings,
+)
 from smtflow.settings.mbr import MbrSettings
 from smtflow.settings.phrases import PhraseSettings
 from smtflow.settings.prepare import PrepareSettings
@@ -38,12 +46,34 @@ class Config(Settings):
     phrases: PhraseSettings = PhraseSettings()
     lm: LanguageModelSettings = LanguageModelSettings()
     class_lm: ClassModelSettings = ClassModelSettings()
+    extra_lms: ExtraModels = Field(default_factory=dict)
+    """[Further language models](language-model.md#several-models), each under a name."""
+    osm: OperationModelSettings = OperationModelSettings()
+    features: FeatureSettings = FeatureSettings()
     decode: DecodeSettings = DecodeSettings()
     tune: TuneSettings = TuneSettings()
     rerank: RerankSettings = RerankSettings()
     mbr: MbrSettings = MbrSettings()
     decide: DecideSettings = DecideSettings()
     evaluate: EvaluateSettings = EvaluateSettings()
+
+    @field_validator("extra_lms")
+    @classmethod
+    def _check_texts(cls, models: ExtraModels, info: ValidationInfo) -> ExtraModels:
+        if corpus := info.data.get("corpus"):
+            is_read = any(MONOLINGUAL in model.text for model in models.values())
+            if is_read and not corpus.monolingual:
+                raise ValueError("a model reads `monolingual`, but there is none. Add `corpus.monolingual`")
+            if corpus.monolingual and MONOLINGUAL in models and not is_read:
+                raise ValueError("no model reads `corpus.monolingual`. Add `text: monolingual` to this one")
+        return models
+
+    @property
+    def all_extra_lms(self) -> dict[str, ExtraModelSettings]:
+        """`extra_lms`, and a model of the monolingual text unless one of them reads it."""
+        if not self.corpus.monolingual or any(MONOLINGUAL in lm.text for lm in self.extra_lms.values()):
+            return self.extra_lms
+        return self.extra_lms | {MONOLINGUAL: ExtraModelSettings(text=(MONOLINGUAL,))}
 
     @property
     def tuning_seed(self) -> int:

@@ -37,18 +37,18 @@ _OPTIONS = {
 }
 
 
-def _resolve(path: Path, info: ValidationInfo) -> Path:
+def resolve_path(path: Path, info: ValidationInfo) -> Path:
     try:
         return Path((info.context or {}).get("base", ""), path.expanduser())
     except RuntimeError:
         raise ValueError(f"{path.parts[0]} is nobody's home folder. Write the path in full") from None
 
 
-def _as_list(value: Any) -> Any:
+def as_list(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
-ConfigPath = Annotated[Path, AfterValidator(_resolve)]
+ConfigPath = Annotated[Path, AfterValidator(resolve_path)]
 """A path that may start with `~`. A relative one starts at `base`, if the validation context has that."""
 
 
@@ -56,7 +56,7 @@ def _path_or_url(value: Any, info: ValidationInfo) -> Path | str:
     if not isinstance(value, str | Path) or not value:
         raise ValueError("expected a path or a URL")
     if isinstance(value, Path) or not re.match(r"[A-Za-z][\w+.-]+://", value):
-        return _resolve(Path(value), info)
+        return resolve_path(Path(value), info)
     if urlsplit(value).scheme not in ("http", "https") or not urlsplit(value).hostname:
         raise ValueError(f"{value} is not an http or https address. Download the file, and name its path")
     return value
@@ -99,7 +99,7 @@ class FileSettings(Settings):
     @field_validator("columns", mode="before")
     @classmethod
     def _check_columns(cls, value: Any) -> tuple[str, ...]:
-        names = [str(name) for name in _as_list(value)]
+        names = [str(name) for name in as_list(value)]
         names = [name.strip() for name in (names[0].split(",") if len(names) == 1 else names)]
         if names and (len(names) != 2 or names[0] == names[1] or not all(name.strip("0") for name in names)):
             raise ValueError("needs two different columns, by name or by number from 1, as in `2,3`")
@@ -125,7 +125,7 @@ class CorpusEntry(FileSettings):
 
     source: Place | None = None
     """The source text: a file, or with `unit: document` a file or a folder."""
-    target: Annotated[tuple[Place, ...], BeforeValidator(_as_list)] = ()
+    target: Annotated[tuple[Place, ...], BeforeValidator(as_list)] = ()
     """Its translation. For dev and test, this may be a list of references."""
     unit: Literal["sentence", "document"] = "sentence"
     """`sentence`: the two sides match line for line. `document`: their sentences must be aligned first."""
@@ -133,7 +133,7 @@ class CorpusEntry(FileSettings):
     """A file that holds both languages, in one of the [formats](formats.md)."""
     package: str | None = None
     """An installed Python package that has PO catalogs, by the name that imports it."""
-    sha256: Annotated[tuple[str, ...], BeforeValidator(_as_list)] = ()
+    sha256: Annotated[tuple[str, ...], BeforeValidator(as_list)] = ()
     """Any file may be an http or https URL. This is its checksum, or a list of them, the source's first."""
 
     @property
@@ -223,8 +223,10 @@ class GoldSettings(Settings):
 
 
 class CorpusSettings(Settings):
-    train: Annotated[tuple[_TrainingEntry, ...], BeforeValidator(_as_list)]
+    train: Annotated[tuple[_TrainingEntry, ...], BeforeValidator(as_list)]
     """The parallel text to learn from."""
+    monolingual: Annotated[tuple[ConfigPath, ...], BeforeValidator(lambda value: as_list(value or []))] = ()
+    """Files of raw text in the target language, a sentence a line, for a further language model."""
     dev: _EvaluationEntry | None = None
     """The text to tune on. Left out, it is held out of `train`."""
     test: dict[str, _EvaluationEntry] = Field(default_factory=dict)

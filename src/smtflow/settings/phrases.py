@@ -14,3 +14,5 @@ class PhraseSettings(Settings):
     """The most words in a phrase, on either side."""
     smoothing: Smoothing = "good-turing"
     """How to discount the translation probabilities of rare pairs."""
+    hierarchical: bool = False
+    """Also learn hierarchical reordering: each pair's orientation to whole blocks of phrases."""

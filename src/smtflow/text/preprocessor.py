@@ -1,6 +1,6 @@
 """All that stands between raw text and the models, in both directions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Self
@@ -76,7 +76,7 @@ class Preprocessor:
         text = tokenize(raw)
         return self.casing.source.recase_unseen(self.casing.source.apply(text)) if self.casing else text
 
-    def prepare_target(self, raw: Sequence[str]) -> Text:
+    def prepare_target(self, raw: Iterable[str]) -> Text:
         text = tokenize(raw)
         return self.casing.target.apply(text) if self.casing else text
 

@@ -52,6 +52,9 @@ class Move(NamedTuple):
     first_gap: int
     """The first source word left untranslated after this move."""
     is_last: bool
+    window_start: int
+    window: int
+    """The coverage before this move: all up to `window_start`, and then a bit for each word, lowest first."""
 
 
 _MOVE_SCORERS: dict[type, tuple[Callable[..., None], int, int]] = {}
@@ -68,6 +71,11 @@ def scores_moves(scorer_type: type, *, state_size: int, width: int) -> Callable[
         return function
 
     return register
+
+
+def registered_sizes(scorer_type: type) -> tuple[int, int] | None:
+    """The `state_size` and `width` that were registered for it."""
+    return _MOVE_SCORERS[scorer_type][1:] if scorer_type in _MOVE_SCORERS else None
 
 
 def score_move(scorers: Any, move: Any, before: Any, after: Any, values: Any) -> None:

@@ -1,5 +1,6 @@
 """Features of one phrase pair, with the names and signs that Moses gives them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,6 +22,25 @@ class TranslationModel(OptionFeature):
 
     def values(self, options: Options) -> np.ndarray:
         return options.gather(options.table.scores)
+
+
+@dataclass
+class RarePhrases(OptionFeature):
+    """Counts the pairs that were extracted at most once, twice, and so on, as in Moses's count bins."""
+
+    limits: Sequence[int]
+    name: str = "RarePhrases0"
+
+    def __post_init__(self) -> None:
+        self.initial_weights = (0.0,) * len(self.limits)
+
+    def of_counts(self, counts: np.ndarray) -> np.ndarray:
+        """From rows of `PhraseTable.counts`."""
+        return (counts[:, 2:] > 0) & (counts[:, 2:] <= np.array(self.limits))
+
+    def values(self, options: Options) -> np.ndarray:
+        assert options.table.counts is not None
+        return self.of_counts(options.gather(options.table.counts))
 
 
 @dataclass

@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from smtflow.core.jit import inner
 from smtflow.core.ragged import Ragged
 from smtflow.core.sequences import SequenceSet
 from smtflow.decode.features.base import Move, SearchFeature, scores_moves
@@ -16,7 +17,7 @@ from smtflow.decode.options import Options
 from smtflow.phrases.table import DISCONTINUOUS, MONOTONE, ORIENTATIONS, SWAP
 
 _PREVIOUS_START, _PREVIOUS_SCORES = range(2)
-_NONE = -1
+NO_PHRASE = -1
 
 
 class ReorderingScorer(NamedTuple):
@@ -25,6 +26,27 @@ class ReorderingScorer(NamedTuple):
     to_next: np.ndarray
     """[distinct rows, orientations]: phrases with equal scores share a row, and so recombine."""
     to_next_rows: np.ndarray
+
+
+def reordering_scorer(scores: np.ndarray) -> ReorderingScorer:
+    """From the six scores of each option."""
+    bits = scores[:, ORIENTATIONS:].flatten().view(np.int32)
+    distinct, rows = SequenceSet.from_rows(Ragged(bits, ORIENTATIONS * np.arange(len(scores) + 1)))
+    to_next = distinct.rows.values.view(np.float32).reshape(-1, ORIENTATIONS)
+    return ReorderingScorer(scores[:, :ORIENTATIONS].copy(), to_next, rows)
+
+
+@inner
+def set_orientations(
+    scorer: ReorderingScorer, option: int, previous: int, orientations: tuple[int, int], values: np.ndarray
+) -> None:
+    """Score a move as `option` sees it looking back, and as the row `previous` sees it looking ahead."""
+    back, ahead = orientations
+    for column in range(2 * ORIENTATIONS):
+        values[column] = 0.0
+    values[back] = scorer.to_previous[option, back]
+    if previous != NO_PHRASE:
+        values[ORIENTATIONS + ahead] = scorer.to_next[previous, ahead]
 
 
 @scores_moves(ReorderingScorer, state_size=2, width=2 * ORIENTATIONS)
@@ -36,13 +58,9 @@ def _score(
         orientation = MONOTONE
     elif move.end == before[_PREVIOUS_START]:
         orientation = SWAP
-    for column in range(2 * ORIENTATIONS):
-        values[column] = 0.0
-    values[orientation] = scorer.to_previous[move.option, orientation]
-    if before[_PREVIOUS_SCORES] != _NONE:
-        values[ORIENTATIONS + orientation] = scorer.to_next[before[_PREVIOUS_SCORES], orientation]
+    set_orientations(scorer, move.option, before[_PREVIOUS_SCORES], (orientation, orientation), values)
     # With nothing left untranslated before this phrase, no swap can follow it.
-    after[_PREVIOUS_START] = move.start if move.first_gap < move.start else _NONE
+    after[_PREVIOUS_START] = move.start if move.first_gap < move.start else NO_PHRASE
     after[_PREVIOUS_SCORES] = scorer.to_next_rows[move.option]
 
 
@@ -51,12 +69,8 @@ class LexicalReordering(SearchFeature):
     name: str = "LexicalReordering0"
     is_cheap = True
     initial_weights = (0.4, 0.2, 0.3, 0.6, 0.3, 0.7)
-    start_state = (_NONE, _NONE)
+    start_state = (NO_PHRASE, NO_PHRASE)
 
     def scorer(self, options: Options) -> ReorderingScorer:
         assert options.table.reordering is not None
-        scores = options.gather(options.table.reordering)
-        bits = scores[:, ORIENTATIONS:].flatten().view(np.int32)
-        distinct, rows = SequenceSet.from_rows(Ragged(bits, ORIENTATIONS * np.arange(len(options) + 1)))
-        to_next = distinct.rows.values.view(np.float32).reshape(-1, ORIENTATIONS)
-        return ReorderingScorer(scores[:, :ORIENTATIONS].copy(), to_next, rows)
+        return reordering_scorer(options.gather(options.table.reordering))

@@ -1,0 +1,134 @@
+"""The operation sequence model (Durrani, Schmid and Fraser 2011; Durrani and others 2013).
+
+An aligned pair is one sequence of operations, and an n-gram model over them sees translation and
+reordering together, across phrase boundaries. An operation generates a unit (`smtflow.phrases.units`), or is:
+
+    GAP        leave the source words here for later
+    FORWARD    go to the frontier, just after the rightmost word covered
+    BACK + n   go to the start of an open gap, passing n others
+    CONTINUE   cover another word of the last unit, after a jump
+    IDENTICAL  copy a word; learnt from the units seen once whose two sides are spelt alike
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from smtflow.align.link_checks import check_links
+from smtflow.core.jit import inner, lean_kernel
+from smtflow.core.links import Links
+from smtflow.core.parallel import chunks, map_threads, with_progress
+from smtflow.core.ragged import Ragged
+from smtflow.core.sequences import ABSENT, SequenceSet, SequenceSetBuilder
+from smtflow.core.text import Bitext, Text
+from smtflow.core.vocab import Vocab
+from smtflow.lm.kneser_ney import train_lm
+from smtflow.lm.model import NgramModel
+from smtflow.phrases.units import NO_UNIT, NO_WORD, Steps, cut_into_units
+from smtflow.settings.lm import LanguageModelSettings, OperationModelSettings
+
+NOTHING = -1
+GAP, FORWARD, CONTINUE, IDENTICAL, BACK = range(5)
+_MOST_GAPS_PASSED = 7
+FIRST_UNIT = BACK + _MOST_GAPS_PASSED + 1
+# Three to get to a word, and one to cover it.
+_MOST_FOR_A_STEP = 4
+_CHUNK_SENTENCES = 5000
+
+
+@dataclass(frozen=True, eq=False)
+class OperationModel:
+    source_vocab: Vocab
+    target_vocab: Vocab
+    units: SequenceSet
+    """Spelt as by `cut_into_units`. Unit `u` is operation `FIRST_UNIT + u`."""
+    word_ids: np.ndarray
+    """int32: each operation's id in `ngrams`."""
+    ngrams: NgramModel
+
+    def unit_ids(self, units: Ragged) -> np.ndarray:
+        """Each unit's id in `ngrams`."""
+        found = self.units.find(units.values, units.offsets[:-1], units.offsets[1:])
+        return np.where(found == ABSENT, self.ngrams.unknown_word, self.word_ids[FIRST_UNIT + found])
+
+
+@inner
+def jump(at: int, to: int, frontier: int, is_open: bool, gaps: int, is_inside: bool) -> tuple[int, int, int]:
+    """The operations, some of them `NOTHING`, that lead from the source position `at` to another.
+
+    `is_open`: the word at `at` is not covered. `gaps`: how many end between `to` and the frontier.
+    `is_inside`: the word before `to` is not covered.
+    """
+    leave = GAP if is_open and at < frontier else NOTHING
+    if to < frontier:
+        return leave, BACK + min(gaps - 1, _MOST_GAPS_PASSED), GAP if is_inside else NOTHING
+    return leave, FORWARD if at < frontier else NOTHING, GAP if is_inside else NOTHING
+
+
+@lean_kernel
+def _write_operations(steps: Steps, covered: np.ndarray, operations: np.ndarray) -> None:
+    """Fill a row of `operations` for each step. `covered` holds the last sentence that covered a position."""
+    for sentence in range(len(steps.offsets) - 1):
+        at = frontier = 0
+        for step in range(steps.offsets[sentence], steps.offsets[sentence + 1]):
+            to, row = steps.positions[step], operations[step]
+            if to != NO_WORD:
+                if to != at:
+                    gaps = 0
+                    for position in range(to + 1, frontier):
+                        gaps += covered[position] == sentence and covered[position - 1] != sentence
+                    is_inside = to > 0 and covered[to - 1] != sentence
+                    row[0], row[1], row[2] = jump(at, to, frontier, covered[at] != sentence, gaps, is_inside)
+                    row[3] = CONTINUE
+                covered[to], at, frontier = sentence, to + 1, max(frontier, to + 1)
+            if steps.units[step] != NO_UNIT:
+                row[3] = FIRST_UNIT + steps.units[step]
+
+
+def _operations(steps: Steps) -> Ragged:
+    operations = np.full((len(steps.units), _MOST_FOR_A_STEP), NOTHING, np.int32)
+    _write_operations(steps, np.full(steps.positions.max(initial=0) + 2, -1), operations)
+    used = np.flatnonzero(operations != NOTHING)
+    return Ragged(operations.ravel()[used], np.searchsorted(used, _MOST_FOR_A_STEP * steps.offsets))
+
+
+def operation_sequences(
+    bitext: Bitext, links: Links, threads: int | None = None
+) -> tuple[Ragged, SequenceSet]:
+    """Each pair's operations, and the units that they generate."""
+    check_links(bitext, links)
+
+    def cut(bounds: tuple[int, int]) -> tuple[Steps, Ragged]:
+        part = bitext.slice(*bounds)
+        return cut_into_units(part.source.sentences, part.target.sentences, links.slice(*bounds))
+
+    builder, parts = SequenceSetBuilder(np.dtype(np.int32)), [Ragged.from_rows([])]
+    work = chunks(len(bitext), _CHUNK_SENTENCES)
+    for steps, units in with_progress(map_threads(cut, work, threads), len(work), "listing operations"):
+        ids = np.append(builder.add(units.values, units.offsets[:-1], units.offsets[1:]), np.int32(NO_UNIT))
+        parts.append(_operations(steps._replace(units=ids[steps.units])))
+    return Ragged.concatenate(parts), SequenceSet(builder.rows(), builder.slots)
+
+
+def _rare_copies(bitext: Bitext, units: Ragged, counts: np.ndarray) -> np.ndarray:
+    # Two words in one unit are linked, so they are a source word and a target word.
+    rare = np.flatnonzero((units.lengths == 2) & (counts == 1))
+    sources, targets = (units.values[units.offsets[rare] + side] // 2 for side in range(2))
+    return rare[bitext.target.vocab.ids_of(bitext.source.vocab)[sources] == targets]
+
+
+def train_operation_model(
+    bitext: Bitext, links: Links, settings: OperationModelSettings, threads: int | None = None
+) -> OperationModel | None:
+    if not settings.order:
+        return None
+    sequences, units = operation_sequences(bitext, links, threads)
+    merged = np.arange(FIRST_UNIT + len(units), dtype=np.int32)
+    counts = np.bincount(sequences.values, minlength=len(merged))[FIRST_UNIT:]
+    merged[FIRST_UNIT + _rare_copies(bitext, units.rows, counts)] = IDENTICAL
+    names, _ = Vocab.build(map(str, range(len(merged))))
+    text = Text(names, Ragged(merged[sequences.values], sequences.offsets))
+    ngrams = train_lm(text, LanguageModelSettings(order=settings.order), threads, warn=False)
+    return OperationModel(
+        bitext.source.vocab, bitext.target.vocab, units, ngrams.word_ids(names)[merged], ngrams
+    )
