@@ -26,7 +26,7 @@ Hund ||| cur ||| 1 1 0.04 1 ||| ||| 1 100 1
 Hund ||| cat ||| 0.02 1 0.02 1 ||| ||| 100 100 2
 Katze ||| cat ||| 0.98 1 1 1 ||| ||| 100 98 98
 hetzen ||| hound ||| 0.5 1 0.8 1 ||| ||| 40 25 20
-hetzen ||| chase ||| 0.1 1 0.2 1 ||| ||| 50 25 5
+hetzen ||| chase ||| 0.5 1 0.2 1 ||| ||| 10 25 5
 """
 
 
@@ -67,6 +67,13 @@ def test_the_linear_method_finds_the_exact_choice_deep_in_a_list(make_nbest, gai
     exact, linear = (choose(nbest, gain=gain, scale=0.01, method=method) for method in ("exact", "linear"))
     assert exact.rows.tolist() == linear.rows.tolist() == [nbest.offsets[-1] - 1]
     assert linear.gains == pytest.approx(exact.gains)
+
+
+def test_copies_do_not_fill_the_shortlist(make_nbest):
+    # The estimate prefers the first text, whose bigrams the last shares, though in the wrong place.
+    nbest = make_nbest([["a b c d"] * 40 + ["c x y z"] * 40 + ["c d a b"] * 20])
+    exact, linear = (choose(nbest, gain="edit", scale=0, method=method) for method in ("exact", "linear"))
+    assert linear.rows.tolist() == exact.rows.tolist() == [40]
 
 
 @pytest.mark.parametrize(("metric", "peer"), [("bleu", BLEU()), ("chrf", CHRF())])

@@ -27,7 +27,7 @@ from smtflow.settings.evaluate import EvaluateSettings
 from smtflow.settings.mbr import LONGEST_EXACT_LIST, MbrSettings
 from smtflow.tune.lists import below_best, score_spread
 
-SHORTLIST = 32
+_SHORTLIST = 32
 _CANDIDATES_PER_CHUNK = 6400
 _ROUNDING = 1e-12
 
@@ -54,12 +54,14 @@ def _expected_gains(mixture: Mixture, hypotheses: np.ndarray, posteriors: np.nda
     return expected
 
 
-def _shortlisted_gains(mixture: Mixture, posteriors: np.ndarray) -> np.ndarray:
+def _shortlisted_gains(mixture: Mixture, posteriors: np.ndarray, lines: Sequence[str]) -> np.ndarray:
     """[candidates, scales]: minus infinity for a candidate that is not on that scale's shortlist."""
+    # Copies of one text, which are common among samples, must not crowd out the others.
+    distinct = np.sort(list({line: row for row, line in reversed(list(enumerate(lines)))}.values()))
     is_listed = np.zeros(posteriors.shape, bool)
     for scale, column in enumerate(np.ascontiguousarray(posteriors.T)):
         estimates = np.sum([share * gains.estimate(column) for share, gains in mixture], axis=0)
-        is_listed[np.argsort(-estimates, kind="stable")[:SHORTLIST], scale] = True
+        is_listed[distinct[np.argsort(-estimates[distinct], kind="stable")[:_SHORTLIST]], scale] = True
     hypotheses, expected = np.flatnonzero(is_listed.any(axis=1)), np.empty(posteriors.shape)
     expected[hypotheses] = _expected_gains(mixture, hypotheses, posteriors)
     return np.where(is_listed, expected, -np.inf)
@@ -119,9 +121,8 @@ class MbrRule:
             for sentence, *gains in zip(range(*chunk), *versions, strict=True):
                 start, end = nbest.offsets[sentence : sentence + 2]
                 weights = np.exp(np.outer(log_weights[start:end], scales))
-                expected = self._expected(
-                    list(zip(shares, gains, strict=True)), weights / weights.sum(axis=0)
-                )
+                mixture = list(zip(shares, gains, strict=True))
+                expected = self._expected(mixture, weights / weights.sum(axis=0), rendered[start:end])
                 best = expected.max(axis=0)
                 # Rounding must not decide between equal gains: the list's order does.
                 choice.rows[sentence] = start + (expected >= best - _ROUNDING * np.abs(best)).argmax(axis=0)
@@ -139,8 +140,8 @@ class MbrRule:
         unified = [(credit, self.synonyms.unify(lines))] if self.synonyms else []
         return [(share, texts) for share, texts in [(1 - credit, lines), *unified] if share]
 
-    def _expected(self, mixture: Mixture, posteriors: np.ndarray) -> np.ndarray:
+    def _expected(self, mixture: Mixture, posteriors: np.ndarray, lines: Sequence[str]) -> np.ndarray:
         method, is_long = self.settings.method, len(posteriors) > LONGEST_EXACT_LIST
         if method == "linear" or (method == "auto" and is_long and not self.plugin):
-            return _shortlisted_gains(mixture, posteriors)
+            return _shortlisted_gains(mixture, posteriors, lines)
         return _expected_gains(mixture, np.arange(len(posteriors)), posteriors)

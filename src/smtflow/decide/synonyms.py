@@ -19,7 +19,8 @@ from smtflow.core.text import Text
 from smtflow.phrases.table import PhraseTable
 from smtflow.text.marks import UNSPACED
 
-_LEAST_NEARNESS = 0.1
+# Low, since longer phrases take most of the probability. Below it, many pairs are merely related.
+_LEAST_NEARNESS = 0.03
 # Entries below these are mostly wrong links, and would make the product of the two tables dense.
 _LEAST_PROBABILITY, _LEAST_COUNT = 0.01, 2
 _INVERSE, _DIRECT, _PAIR_COUNT = 0, 2, 2
