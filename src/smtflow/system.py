@@ -17,7 +17,6 @@ from smtflow.decide.decision import Decision, Reranked, rows_by_rule
 from smtflow.decide.mbr import MbrRule
 from smtflow.decode.decoder import BATCH_SENTENCES, Decoder
 from smtflow.decode.models import Models
-from smtflow.rerank.features.registry import add_features
 from smtflow.rerank.models import RerankModels
 from smtflow.rerank.reranker import Reranker
 from smtflow.settings.corpus import CorpusEntry
@@ -164,8 +163,8 @@ class System:
     ) -> Iterator[Choice]:
         sources = self.preprocessor.prepare_source(sentences)
         lists = self.decoder.decode(sources, threads, list(glossary.find(sentences)) if glossary else ())
-        settings, links = self.reranker.settings, self.models.table.links
-        lists = add_features(lists, sources, self.rerank_models, settings, threads, table_links=links)
+        links = self.models.table.links
+        lists = self.reranker.add_features(lists, sources, self.rerank_models, threads, table_links=links)
         lists = self.reranker.apply(lists)
         rendered = render(self.preprocessor, sentences, lists)
         rows = rows_by_rule(self.decision.rule, Reranked(sources, lists, rendered), self.mbr, threads)

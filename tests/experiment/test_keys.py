@@ -31,7 +31,7 @@ WEIGHTS = {"tune", "generate_nbest"} | RERANKER
 PHRASES = {"extract_phrases"} | WEIGHTS
 LINKS = {"symmetrize", "train_osm", "analyse_corpus"} | PHRASES
 ALIGNMENT = {"align_words"} | LINKS
-CORPUS = {"prepare_corpus", "train_lm", "train_class_lm"} | ALIGNMENT
+CORPUS = {"prepare_corpus", "train_rerank_models", "train_lm", "train_class_lm"} | ALIGNMENT
 DOCUMENTS = {"align_sentences"} | CORPUS
 
 RERUN_BY_SECTION = {
@@ -63,6 +63,7 @@ SETTINGS = [
     if not key.startswith(("corpus.", "extra_lms.", "features.plugins", *KNOWN_WORDS, *PAIR_SCORE))
 ]
 OTHER_VALUES = ["2", "3", "0.3", "true", "false", "[ibm1]", "[length]", "union", "none", "intl", "nl"]
+OTHER_VALUES += ["maxent"]
 OTHER_VALUES += ["sum", "edit", "linear", "gale-church", "[2]"]
 
 
@@ -99,6 +100,7 @@ def with_another_value(folder, key, *assignments):
 @pytest.mark.parametrize("key", SETTINGS)
 def test_a_setting_reruns_what_depends_on_it_and_nothing_else(folder, key):
     expected = RERUN_BY_SECTION[key.partition(".")[0]]
+    expected = expected | {"train_rerank_models"} if key == "rerank.features" else expected
     sets = () if key == "prepare.drop_overlap" else HELD_OUT
     assert rerun(plan(folder, *sets), with_another_value(folder, key, *sets)) == expected
 

@@ -17,6 +17,7 @@ from smtflow.core.nbest_format import nbest_lines, read_nbest
 from smtflow.core.text import Bitext, Text
 from smtflow.metrics.score import score
 from smtflow.rerank.features.registry import add_features
+from smtflow.rerank.learners.registry import LEARNERS
 from smtflow.rerank.models import RerankModels
 from smtflow.rerank.reranker import Reranker, train_reranker
 from smtflow.settings.align import AlignSettings
@@ -32,8 +33,10 @@ def lexicon(noisy_copies):
     return Lexicon.from_aligner(align_words(bitext, AlignSettings()).aligner)
 
 
-def train(nbest, references, threads=None):
-    return train_reranker(nbest, nbest.candidates.lines(), [references], threads=threads)
+def train(nbest, references, threads=None, **settings):
+    return train_reranker(
+        nbest, nbest.candidates.lines(), [references], RerankSettings(**settings), threads=threads
+    )
 
 
 def ngrams(line, order):
@@ -66,13 +69,29 @@ def test_features_of_the_source(make_nbest, lexicon):
         add_features(nbest, Text.from_lines(["A", "B"]))
 
 
-def test_reranking_gains_on_unseen_lists_and_survives_storage(make_nbest, noisy_copies, tmp_path):
+@pytest.mark.parametrize("learner", LEARNERS)
+def test_reranking_gains_on_unseen_lists_and_survives_storage(make_nbest, noisy_copies, tmp_path, learner):
     references, lists = noisy_copies
     dev, test = add_features(make_nbest(lists[:200])), add_features(make_nbest(lists[200:]))
-    reranker, _ = train(dev, references[:200], threads=1)
+    reranker, _ = train(
+        dev,
+        references[:200],
+        threads=1,
+        learner=learner,
+        folds=2,
+        regularization=LEARNERS[learner].typical_strength,
+    )
     save_model(reranker, tmp_path / "model")
-    assert load_model(Reranker, tmp_path / "model") == reranker == train(dev, references[:200], threads=2)[0]
-    reranked = reranker.apply(test)
+    again, _ = train(
+        dev,
+        references[:200],
+        threads=2,
+        learner=learner,
+        folds=2,
+        regularization=LEARNERS[learner].typical_strength,
+    )
+    reranked = load_model(Reranker, tmp_path / "model").apply(test)
+    assert reranked.scores.tolist() == again.apply(test).scores.tolist()
     assert (
         score(reranked.first(), [references[200:]]).bleu > score(test.first(), [references[200:]]).bleu + 20
     )
@@ -85,15 +104,16 @@ def test_reranking_gains_on_unseen_lists_and_survives_storage(make_nbest, noisy_
 def test_a_fold_never_sees_its_own_references(make_nbest, noisy_copies):
     references, lists = noisy_copies
     nbest = add_features(make_nbest(lists[:50]))
-    _, out_of_fold = train(nbest, references[:50])
-    _, changed = train(nbest, nbest.first()[:10] + references[10:50])
+    _, out_of_fold = train(nbest, references[:50], regularization=1)
+    _, changed = train(nbest, nbest.first()[:10] + references[10:50], regularization=1)
     assert (out_of_fold.scores == changed.scores).tolist() == [True] * 120 + [False] * 480
 
 
 @pytest.mark.parametrize("lists", [[["a b", "c"]], [[""], [""]], [["a"], ["b"], ["c"]]])
-def test_with_nothing_to_learn_the_order_stays(make_nbest, lists):
-    nbest = add_features(make_nbest(lists))
-    reranker, out_of_fold = train(nbest, nbest.first())
+@pytest.mark.parametrize("learner", LEARNERS)
+def test_with_nothing_to_learn_the_order_stays(make_nbest, lists, learner):
+    nbest = add_features(make_nbest(lists), settings=RerankSettings(features=("length", "sparse_words")))
+    reranker, out_of_fold = train(nbest, nbest.first(), learner=learner)
     assert reranker.apply(nbest).first() == out_of_fold.first() == nbest.first()
 
 

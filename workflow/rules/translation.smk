@@ -45,6 +45,28 @@ rule generate_nbest:
         RUN_STEP
 
 
+rule train_rerank_models:
+    """The language models that only the reranker uses."""
+    input:
+        parents("train_rerank_models"),
+    output:
+        result("train_rerank_models"),
+    log:
+        log_file("train_rerank_models"),
+    benchmark:
+        benchmark_file("train_rerank_models")
+    threads: cores(corpus=0.3)
+    resources:
+        mem_mb=megabytes(corpus=16),
+        runtime=cpu_seconds(corpus=0.3),
+    params:
+        title=title("train_rerank_models"),
+    message:
+        "{params.title}"
+    shell:
+        RUN_STEP
+
+
 rule train_reranker:
     """Fit a second model to the dev lists."""
     input:
@@ -58,7 +80,7 @@ rule train_reranker:
     threads: cores(sentences=4)
     resources:
         mem_mb=megabytes(corpus=2, candidates=270),
-        runtime=cpu_seconds(candidates=3),
+        runtime=cpu_seconds(candidates=10),
     params:
         title=title("train_reranker"),
     message:

@@ -4,9 +4,10 @@ Sentences count from 0. Later fields, such as word links, are skipped. A feature
 is 0 there, as Moses's sparse ones are.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,8 +17,9 @@ from smtflow.core.lines import iter_raw_lines, normalise
 from smtflow.core.nbest import Layout, NBest
 from smtflow.core.numbers import format_rows, parse_floats
 from smtflow.core.parallel import chunks
-from smtflow.core.ragged import offsets_of
+from smtflow.core.ragged import offsets_of, span_positions
 from smtflow.core.sequences import SequenceSet
+from smtflow.core.sparse import name_keys, sparse_rows, with_sparse
 from smtflow.core.text import Text
 
 MAX_COLUMNS = 2_000
@@ -26,6 +28,14 @@ _BLOCK_LINES = 10_000
 _FEATURE_DIGITS, _TOTAL_DIGITS = 7, 9
 _LARGEST_VALUE = 1e15
 _SHAPE = "Write `sentence ||| words ||| Name= values ||| total`."
+
+
+class _Values(NamedTuple):
+    """The feature values of a block of lines."""
+
+    rows: np.ndarray
+    columns: np.ndarray
+    values: np.ndarray
 
 
 class _Reader:
@@ -38,9 +48,14 @@ class _Reader:
         self.sentences: list[int] = []
         self.words: list[str] = []
         self.scores: list[float] = []
-        self.feature_blocks: list[np.ndarray] = []
+        self.first_columns: dict[str, int] = {}
+        self.columns = 0
+        self.feature_blocks: list[_Values] = []
+        lines = ((number, line) for number, line in enumerate(iter_raw_lines(path), 1) if line.strip())
+        while block := list(islice(lines, _BLOCK_LINES)):
+            self._read(block)
 
-    def read(self, lines: list[tuple[int, str]]) -> None:
+    def _read(self, lines: list[tuple[int, str]]) -> None:
         self._line_numbers = [number for number, _ in lines]
         last = self.sentences[-1] if self.sentences else -1
         feature_fields = []
@@ -65,7 +80,7 @@ class _Reader:
     def _error(self, message: str, row: int) -> InputError:
         return InputError(message, self._path, self._line_numbers[row])
 
-    def _read_features(self, fields: list[str]) -> np.ndarray:
+    def _read_features(self, fields: list[str]) -> _Values:
         text = np.frombuffer(bytearray("\n".join([*fields, ""]), "utf-8"), np.uint8)
         edges = np.flatnonzero(np.diff(text > ord(" "), prepend=False))
         starts, ends = edges.reshape(-1, 2).T.copy()
@@ -84,17 +99,16 @@ class _Reader:
         names = [spelling.tobytes().decode() for spelling in spellings.rows]
         first_columns = self._place(names, ids, widths, rows[named])
 
-        features = np.zeros((len(fields), sum(self.layout.values())), np.float32)
         columns = np.repeat(first_columns - named - 1, widths) + np.flatnonzero(~is_name)
-        features[rows[~is_name], columns] = values[~is_name]
-        return features
+        rows = rows[~is_name] + (len(self.scores) - len(fields))
+        return _Values(rows.astype(np.int32), columns.astype(np.int32), values[~is_name].astype(np.float32))
 
     def _place(self, names: list[str], ids: np.ndarray, widths: np.ndarray, rows: np.ndarray) -> np.ndarray:
         """The first column of each mention of a feature. New features join the layout."""
         for name, first in zip(names, np.unique(ids, return_index=True)[1], strict=True):
-            self.layout.setdefault(name, max(int(widths[first]), 1))
-        if sum(self.layout.values()) > MAX_COLUMNS:
-            raise InputError(f"there are over {MAX_COLUMNS:,} feature columns. Drop rare ones.", self._path)
+            if name not in self.layout:
+                self.layout[name], self.first_columns[name] = max(int(widths[first]), 1), self.columns
+                self.columns += self.layout[name]
         expected = np.array([self.layout[name] for name in names], np.int64)[ids]
         for at in np.flatnonzero(widths != expected)[:1]:
             cause = f"{names[ids[at]]} has {widths[at]} values, not {expected[at]}"
@@ -103,23 +117,50 @@ class _Reader:
         for mention in mentions[1:][np.diff(mentions) == 0][:1]:
             row, name_id = divmod(mention, len(names))
             raise self._error(f"{names[name_id]} stands twice. Give each feature its own name.", row)
-        first_columns = dict(zip(self.layout, offsets_of(list(self.layout.values())), strict=False))
-        return np.array([first_columns[name] for name in names], np.int64)[ids]
+        return np.array([self.first_columns[name] for name in names], np.int64)[ids]
+
+    def on_every_line(self) -> list[str]:
+        counts = np.zeros(self.columns, np.int64)
+        for block in self.feature_blocks:
+            np.add.at(counts, block.columns, 1)
+        return [name for name, column in self.first_columns.items() if counts[column] == len(self.scores)]
+
+    def lists(self, dense: Collection[str]) -> NBest:
+        """The features in `dense` come in its order, and any others are sparse."""
+        layout = {name: self.layout[name] for name in dense if name in self.layout}
+        width, count = sum(layout.values()), len(self.scores)
+        if width > MAX_COLUMNS:
+            raise InputError(f"there are over {MAX_COLUMNS:,} feature columns. Drop rare ones.", self._path)
+        starts = np.array([self.first_columns[name] for name in layout], np.int64)
+        places = np.full(self.columns, -1)
+        places[span_positions(starts, np.array(list(layout.values()), np.int64))] = np.arange(width)
+        features, others = np.zeros((count, width), np.float32), []
+        for rows, columns, values in self.feature_blocks:
+            is_dense = places[columns] >= 0
+            features[rows[is_dense], places[columns[is_dense]]] = values[is_dense]
+            others.append(_Values(rows[~is_dense], columns[~is_dense], values[~is_dense]))
+
+        candidates = Text.from_lines(map(normalise, self.words)).map_words(unescape)
+        offsets = offsets_of(np.bincount(np.array(self.sentences, np.int64)))
+        nbest = NBest(candidates, offsets, layout, features, np.array(self.scores))
+        if width < self.columns:
+            keys = name_keys(f"{name} {at}" for name, size in self.layout.items() for at in range(size))
+            rows, columns, values = map(np.concatenate, zip(*others, strict=True))
+            nbest = with_sparse(nbest, sparse_rows(rows, keys[columns], values, count))
+        return nbest.rescored(nbest.scores)
 
 
 def read_nbest(path: str | Path) -> NBest:
     """Each sentence's candidates come sorted by their totals, highest first; ties keep their order."""
     reader = _Reader(path)
-    lines = ((number, line) for number, line in enumerate(iter_raw_lines(path), 1) if line.strip())
-    while block := list(islice(lines, _BLOCK_LINES)):
-        reader.read(block)
-    features = np.zeros((len(reader.scores), sum(reader.layout.values())), np.float32)
-    for (start, end), values in zip(chunks(len(features), _BLOCK_LINES), reader.feature_blocks, strict=True):
-        features[start:end, : values.shape[1]] = values
-    candidates = Text.from_lines(map(normalise, reader.words)).map_words(unescape)
-    offsets = offsets_of(np.bincount(np.array(reader.sentences, np.int64)))
-    scores = np.array(reader.scores)
-    return NBest(candidates, offsets, reader.layout, features, scores).rescored(scores)
+    return reader.lists(reader.layout)
+
+
+def read_sparse_nbest(path: str | Path, dense: Collection[str] = (), *, only: bool = False) -> NBest:
+    """The same, with any number of sparse features: all but those in `dense` and, unless `only`, those
+    that stand on every line."""
+    reader = _Reader(path)
+    return reader.lists(dense if only else [*dense, *reader.on_every_line()])
 
 
 def nbest_lines(nbest: NBest, first_sentence: int = 0) -> Iterator[str]:

@@ -11,6 +11,7 @@ from smtflow.experiment.shards import split_job
 from smtflow.settings.config import Config
 from smtflow.settings.corpus import CorpusEntry
 from smtflow.settings.lm import MONOLINGUAL, TRAIN, ExtraModelSettings
+from smtflow.settings.rerank import TRAINED_FEATURES
 
 HELD_OUT_TEST = "heldout"
 # Not a name that a test set can have.
@@ -146,6 +147,8 @@ class _Planner:
         self._add("symmetrize", self._settings("symmetrize"), {"alignment": "align_words"})
         self._add("extract_phrases", self._settings("phrases"), corpus | {"links": "symmetrize"})
         self._add("train_lm", self._settings("lm"), corpus)
+        trained = [name for name in TRAINED_FEATURES if name in self._config.rerank.features]
+        self._add("train_rerank_models", {"features": trained}, corpus)
         self._add("train_class_lm", self._settings("class_lm"), corpus)
         for name, model in self._config.all_extra_lms.items():
             self._add_extra_lm(f"train_extra_lm/{name}", model)
@@ -178,11 +181,17 @@ class _Planner:
             self._add_on_set(f"generate_nbest/{name}", name, settings, decoder, source_only=True)
 
         corpus = {"corpus": "prepare_corpus"}
-        features = {"alignment": "align_words", "phrases": "extract_phrases"}
+        features = {
+            "alignment": "align_words",
+            "phrases": "extract_phrases",
+            "rerank_models": "train_rerank_models",
+        }
         dev_lists = {"lists": f"generate_nbest/{DEV}"}
-        self._add_on_set("train_reranker", DEV, self._settings("rerank", "evaluate"), dev_lists | features)
+        settings = self._settings("rerank", "evaluate") | {"metric": self._config.tune.metric}
+        self._add_on_set("train_reranker", DEV, settings, dev_lists | features)
         out_of_fold = {"lists": "train_reranker", "phrases": "extract_phrases"}
-        self._add_on_set("tune_mbr", DEV, self._settings("mbr", "evaluate"), out_of_fold)
+        settings = self._settings("mbr", "evaluate") | {"metric": self._config.tune.metric}
+        self._add_on_set("tune_mbr", DEV, settings, out_of_fold)
         reranker, scale = features | {"reranker": "train_reranker"}, {"scale": "tune_mbr"}
         settings = self._settings("source", "target", "decode", "features")
         settings |= self._settings("decide") | {"metric": self._config.tune.metric}

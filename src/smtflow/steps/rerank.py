@@ -6,11 +6,12 @@ from smtflow.core.model_files import load_model
 from smtflow.rerank.reranker import Reranker
 from smtflow.steps.context import Context
 from smtflow.steps.lists import Lists
-from smtflow.steps.rerank_models import with_features
+from smtflow.steps.rerank_models import load_rerank_models, load_table_links
 
 
 def run(context: Context) -> None:
     lists = Lists.load(context)
     reranker = load_model(Reranker, context.parent("reranker") / "reranker")
-    nbest = with_features(context, lists, reranker.settings)
+    models, links = load_rerank_models(context), load_table_links(context)
+    nbest = reranker.add_features(lists.nbest, lists.sources, models, context.threads, table_links=links)
     replace(lists, nbest=reranker.apply(nbest)).save(context)

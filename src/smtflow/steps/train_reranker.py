@@ -3,13 +3,14 @@
 from dataclasses import replace
 
 from smtflow.core.model_files import save_model
-from smtflow.metrics.bleu import Bleu
+from smtflow.metrics.metric import metric_for
+from smtflow.rerank.features.registry import add_features
 from smtflow.rerank.reranker import train_reranker
 from smtflow.settings.evaluate import EvaluateSettings
 from smtflow.settings.rerank import RerankSettings
 from smtflow.steps.context import Context
 from smtflow.steps.lists import Lists
-from smtflow.steps.rerank_models import with_features
+from smtflow.steps.rerank_models import load_rerank_models, load_table_links
 from smtflow.steps.sets import read_set
 
 
@@ -17,8 +18,9 @@ def run(context: Context) -> None:
     dev = read_set(context)
     lists = Lists.load(context, sentences=len(dev))
     settings = RerankSettings(**context.settings["rerank"])
-    nbest = with_features(context, lists, settings)
-    metric = Bleu(EvaluateSettings(**context.settings["evaluate"]))
+    models, links = load_rerank_models(context), load_table_links(context)
+    nbest = add_features(lists.nbest, lists.sources, models, settings, context.threads, table_links=links)
+    metric = metric_for(context.settings["metric"], EvaluateSettings(**context.settings["evaluate"]))
     reranker, out_of_fold = train_reranker(
         nbest, lists.rendered, dev.references, settings, metric, context.threads
     )

@@ -1,12 +1,13 @@
 """What a feature may look at.
 
-A feature is a function of `Evidence` that gives [candidates, columns], or None if its input is missing. A
-sentence's values never depend on the other sentences, so one sentence alone is reranked as in a batch.
+A feature is a function of `Evidence` that gives [candidates, columns], or sparse rows, or None if its input
+is missing. A sentence's values never depend on the other sentences, so one alone is reranked as in a batch.
 """
 
 from dataclasses import dataclass
 from functools import cached_property
 
+from smtflow.core.errors import InputError
 from smtflow.core.links import Links
 from smtflow.core.nbest import NBest
 from smtflow.core.text import Text
@@ -23,6 +24,13 @@ class Evidence:
     table_links: Links | None
     """Those of the phrase table that the derivations refer to."""
     threads: int | None
+
+    def __post_init__(self) -> None:
+        if self.sources is not None and len(self.sources) != len(self.nbest):
+            raise InputError(
+                f"there are {len(self.sources)} source sentences but {len(self.nbest)} n-best lists. "
+                "Give the text that the decoder translated."
+            )
 
     @cached_property
     def links(self) -> Links | None:

@@ -1,0 +1,1 @@
+"""Ways to fit a reranker to lists and their candidates' metric statistics."""
