@@ -112,7 +112,7 @@ def test_the_command_ranks_parses(smtflow, tmp_path):
     write_lines(tmp_path / "train", parses(60, 0))
     write_lines(tmp_path / "test", parses(10, 1))
     common = ("--gold", "gold", "--model", "model")
-    smtflow("rerank", "train", *common, "--features", "[]", cwd=tmp_path)
+    smtflow("rerank", "train", *common, "--features", "none", cwd=tmp_path)
     smtflow("rerank", "test", *common, "--test", "--report", "report", cwd=tmp_path)
     table = json.loads(read_lines(tmp_path / "report")[0])
     assert table["first"] == table["chance"] == {"exact_match": 25, "five_best": 100, "word_accuracy": 75}

@@ -25,7 +25,8 @@ TRAINED_FEATURES = ("coarse_lm", "backward_lm", "sparse_classes")
 class RerankSettings(Settings):
     features: tuple[str, ...] = ("model1", "consensus", "length", "coarse_lm")
     """Features to add to the decoder's: model1, consensus, length, coarse_lm, backward_lm, word_order,
-    sparse_words, sparse_classes, or your own function, as `file.py:name` or `package.module:name`."""
+    sparse_words, sparse_classes, or your own function, as `file.py:name` or `package.module:name`.
+    none adds nothing."""
 
     learner: LearnerName | None = None
     """How the model is fitted. By default mira, the large-margin learner, but maxent for gold candidates."""
@@ -43,6 +44,8 @@ class RerankSettings(Settings):
     @field_validator("features")
     @classmethod
     def _are_known(cls, features: tuple[str, ...]) -> tuple[str, ...]:
+        if features == ("none",):
+            return ()
         for name in features:
             if name not in get_args(FeatureName) and ":" not in name:
                 known = ", ".join(get_args(FeatureName))

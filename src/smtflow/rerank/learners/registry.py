@@ -31,7 +31,7 @@ LEARNERS: dict[LearnerName, Learner] = {
     "mira": Learner(fit_mira, 1.0),
     "expected_bleu": Learner(partial(fit_correction, threads=1), 4.0),
     "maxent": Learner(fit_maxent, 64.0),
-    "perceptron": Learner(fit_perceptron, 64.0),
+    "perceptron": Learner(fit_perceptron, 4.0),
     "knn": Learner(Neighbours.fit, 256.0),
 }
 
