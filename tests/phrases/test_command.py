@@ -23,6 +23,13 @@ def test_writes_both_tables(smtflow, folder):
     ]
 
 
+def test_the_hierarchical_table_sees_a_swap_with_a_whole_block(smtflow, tmp_path):
+    (tmp_path / "text").write_text("a b c\n")
+    options = ["--reordering", "reordering", "--hierarchical"]
+    smtflow("extract-phrases", "text", "text", "-", *options, stdin="1-0 2-1 0-2\n", cwd=tmp_path)
+    assert "a ||| c ||| 0.2 0.6 0.2 0.2 0.2 0.6" in (tmp_path / "reordering").read_text().splitlines()
+
+
 def test_a_bad_link_names_file_and_line(smtflow, folder):
     (folder / "bad.links").write_text("0-0\n\n0-1\n")
     done = smtflow("extract-phrases", "fr", "en", "bad.links", "-o", "table", cwd=folder, fails=True)

@@ -163,7 +163,7 @@ def test_a_sentence_of_a_thousand_words():
 def test_shards_and_threads_change_nothing(smoothing, monkeypatch, tmp_path):
     monkeypatch.setattr(batches, "BATCH_SIZE", 64)
     bitext, links = as_objects(random_corpus(300))
-    settings = PhraseSettings(smoothing=smoothing)
+    settings = PhraseSettings(smoothing=smoothing, hierarchical=smoothing != "none")
     whole = extract_phrases(bitext, links, settings, threads=1)
     for shard in range(3):
         save_model(count_phrases(bitext, links, settings, shard, 3, shard + 1), tmp_path / str(shard))

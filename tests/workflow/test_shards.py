@@ -28,10 +28,19 @@ corpus:
   test:
     animals: {source: test.de, target: test.en}
   gold: {source: gold.de, target: gold.en, links: gold.links}
+  monolingual: [train.en]
+class_lm: {count: 0}
+features: {rare_phrases: [1], plugins: [own.py:Long]}
 prepare: {aligner: aligner, min_pair_score: -1}
 align: {models: [ibm1, ibm2-table], ibm1_iterations: 1, ibm2_iterations: 1}
 sentalign: {word_list: words.tsv}
 decode: {nbest: 10}
+"""
+PLUGIN = """from smtflow.decode.features.base import OptionFeature
+class Long(OptionFeature):
+    name, initial_weights = "Long0", (0.1,)
+    def values(self, options):
+        return options.sources.sentences.lengths[:, None] > 2
 """
 
 
@@ -51,6 +60,7 @@ def fill(project):
     (folder / "gold.links").write_text("0-0 1-1 2-2 2?3\n")
     raw = zip(*pairs[:150], strict=True)
     save_model(train_aligner(Bitext(*map(tokenize, raw))), folder / "aligner")
+    (folder / "own.py").write_text(PLUGIN)
     (folder / "words.tsv").write_text("Hund\tdog\n")
     (folder / "config.yaml").write_text(CONFIG)
     return project
@@ -104,6 +114,17 @@ def test_every_result_has_the_same_address_and_bytes(plain, sharded):
     # The report shows what each step cost.
     assert [name for name in expected if found[name] != expected[name] and "report.html" not in name] == []
     assert all(costs(sharded, part) for part in PARTS)
+
+
+def test_further_features_are_tuned_and_a_users_code_runs_only_if_named(plain, smtflow):
+    weights = json.loads((plain.results / "main/tune/weights.json").read_text())
+    assert {"LM-monolingual", "OperationSequence0", "RarePhrases0", "Long0"} <= weights.keys()
+    (log,) = plain.results.glob("logs/train_extra_lm/*.log")
+    assert "that are dev or test references" in log.read_text()
+    command = "translate", "results/main/system", "-i", "test.de"
+    assert "--plugin file.py:Long" in smtflow(*command, cwd=plain.folder, fails=True).stderr
+    translated = smtflow(*command, "--plugin", "own.py:Long", cwd=plain.folder).stdout
+    assert translated == (plain.results / "main/translations/animals.txt").read_text()
 
 
 def test_gold_links_are_scored_in_the_report(plain):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from smtflow.core.lines import iter_lines
+from smtflow.core.lines import iter_raw_lines, normalise
 from smtflow.core.text import Text
 from smtflow.corpus.filters import found_in
 from smtflow.text.preprocessor import Preprocessor
@@ -16,7 +16,9 @@ _log = logging.getLogger(__name__)
 
 def read_monolingual(path: str | Path, preprocessor: Preprocessor, references: Sequence[str] = ()) -> Text:
     """Without its blank lines, and without `references`, which a language model would learn by heart."""
-    text = preprocessor.prepare_target(iter_lines(path))
+    # With no other side to stay parallel to, a lone carriage return can end a line.
+    lines = (normalise(line) for raw in iter_raw_lines(path) for line in raw.split("\r"))
+    text = preprocessor.prepare_target(lines)
     is_kept = text.sentences.lengths > 0
     if references:
         is_reference = is_kept & found_in(text, preprocessor.prepare_target(references))
