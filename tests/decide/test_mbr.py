@@ -70,10 +70,9 @@ def test_the_linear_method_finds_the_exact_choice_deep_in_a_list(make_nbest, gai
 
 
 def test_copies_do_not_fill_the_shortlist(make_nbest):
-    # The estimate prefers the first text, whose bigrams the last shares, though in the wrong place.
-    nbest = make_nbest([["a b c d"] * 40 + ["c x y z"] * 40 + ["c d a b"] * 20])
-    exact, linear = (choose(nbest, gain="edit", scale=0, method=method) for method in ("exact", "linear"))
-    assert linear.rows.tolist() == exact.rows.tolist() == [40]
+    # By chrF, which makes the shortlist, the commonest text comes last.
+    nbest = make_nbest([["abcd"] * 40 + ["abcde"] * 40 + ["xyz"] * 41])
+    assert choose(nbest, gain="operator:eq", scale=0, method="linear").rows.tolist() == [80]
 
 
 @pytest.mark.parametrize(("metric", "peer"), [("bleu", BLEU()), ("chrf", CHRF())])

@@ -52,7 +52,7 @@ def test_long_sentences_in_a_list_of_several_blocks(name):
     np.testing.assert_allclose(np.concatenate(blocks)[np.ix_(rows, rows)], expected)
 
 
-@pytest.mark.parametrize("name", ["bleu", "chrf"])
+@pytest.mark.parametrize("name", TWINS)
 @given(st.lists(LINES, min_size=1, max_size=4))
 def test_the_estimate_is_exact_when_one_candidate_has_all_the_weight(name, lines):
     estimates = gains_of(name, lines).estimate(np.eye(len(lines))[0])

@@ -165,7 +165,8 @@ def test_killed_runs_resume_to_the_same_bytes_on_another_core_count(project, fin
 
 def test_a_run_refuses_a_second_and_keeps_the_config_that_it_started_with(finished_copy, smtflow):
     project = finished_copy
-    project.edit("config.yaml", "decode:", "mbr: {scale: 2}\ndecode:")
+    (project.folder / "own.py").write_text("def same(a, b): return a == b\n")
+    project.edit("config.yaml", "decode:", "mbr: {scale: 2, gain: 'own.py:same', synonyms: 0.5}\ndecode:")
     process = start(project)
     try:
         wait_for(lambda: not (project.results / "scores.tsv").exists(), process)
@@ -178,6 +179,11 @@ def test_a_run_refuses_a_second_and_keeps_the_config_that_it_started_with(finish
             os.killpg(process.pid, signal.SIGCONT)
     assert process.wait() == 0
     assert json.loads((project.results / "main/tune_mbr/scale.json").read_text()) == {"scale": 2}
+
+    translate = ("translate", "results/main/system", "-i", "test.de")
+    assert "--plugin file.py:same" in smtflow(*translate, cwd=project.folder, fails=True).stderr
+    allowed = smtflow(*translate, "--plugin", "own.py:same", cwd=project.folder)
+    assert allowed.stdout == (project.results / "main/translations/animals.txt").read_text()
 
 
 def test_an_input_that_changes_during_a_run_is_not_stored_under_the_old_key(finished_copy):

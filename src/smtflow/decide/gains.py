@@ -1,8 +1,8 @@
 """Gains for MBR: how good each candidate of a list is, with each other one as its reference.
 
-The built-in gains run from 0 to 1. Each also has an estimate of the expected gain that takes linear time:
-the gain at the expected matches and the expected reference length (DeNero et al. 2009). Expected clipped
-matches are exact, as the sum of the posteriors of a candidate's items; see `metrics/ngrams.py`.
+The built-in gains run from 0 to 1. Each also has an estimate of the expected gain that takes linear time.
+For BLEU and chrF it is the gain at the expected matches and the expected reference length (DeNero et al.
+2009). Expected clipped matches are exact: the sum of the posteriors of a candidate's `NgramItems`.
 """
 
 import math
@@ -29,6 +29,7 @@ from smtflow.metrics.sums import CHARACTER_ORDERS, ORDERS, RECALL_WEIGHT
 from smtflow.settings.evaluate import EvaluateSettings
 
 _PAIRS_PER_BLOCK = 1 << 16
+_EDIT_REFERENCES = 64
 
 
 class ListGains(Protocol):
@@ -107,18 +108,22 @@ class _ChrfGains(_NgramGains):
         return (1 + RECALL_WEIGHT) * precision * recall / np.maximum(divisor, np.finfo(float).tiny)
 
 
-class _EditGains(_NgramGains):
-    """1 - distance / the longer length. Shared words and bigrams serve only as its estimate."""
+@dataclass(frozen=True, eq=False)
+class _EditGains:
+    """1 - distance / the longer length."""
 
-    orders = 2
-
-    def _gain(self, matches: np.ndarray, lengths: np.ndarray, reference_lengths: np.ndarray) -> np.ndarray:
-        return matches.mean(axis=0) / np.maximum.outer(np.maximum(lengths, 1), reference_lengths)
+    sentences: Ragged
 
     def against_all(self, hypotheses: np.ndarray) -> Iterator[np.ndarray]:
         lengths = np.maximum(self.sentences.lengths, 1)
         for block in _blocks(hypotheses, len(lengths)):
             yield 1 - edit_distances(self.sentences, block) / np.maximum.outer(lengths[block], lengths)
+
+    def estimate(self, posteriors: np.ndarray) -> np.ndarray:
+        """Against references at evenly spaced quantiles of the posterior. The gain is symmetric."""
+        quantiles = (np.arange(_EDIT_REFERENCES) + 0.5) / _EDIT_REFERENCES
+        references, counts = np.unique(np.searchsorted(posteriors.cumsum(), quantiles), return_counts=True)
+        return counts / _EDIT_REFERENCES @ np.concatenate(list(self.against_all(references)))
 
 
 @dataclass(frozen=True, eq=False)
@@ -151,14 +156,20 @@ class _UserGains:
         return _ChrfGains(Chrf().tokenize(self.lines))
 
 
+_BUILT_IN: dict[str, Callable[[Ragged], ListGains]] = {
+    "bleu": _BleuGains,
+    "chrf": _ChrfGains,
+    "edit": _EditGains,
+}
+
+
 def built_in_gain(name: str, settings: EvaluateSettings = EvaluateSettings()) -> Gain:
     """bleu, chrf or edit. The words of the edit distance are BLEU's."""
-    kind = {"bleu": _BleuGains, "chrf": _ChrfGains, "edit": _EditGains}[name]
     tokenize = Chrf(settings).tokenize if name == "chrf" else Bleu(settings).tokenize
 
     def gains(lines: Sequence[str], offsets: np.ndarray) -> Iterator[ListGains]:
         sentences = tokenize(lines)
-        return (kind(sentences.slice(start, end)) for start, end in pairwise(offsets.tolist()))
+        return (_BUILT_IN[name](sentences.slice(start, end)) for start, end in pairwise(offsets.tolist()))
 
     return gains
 

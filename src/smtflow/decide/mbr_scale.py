@@ -52,5 +52,5 @@ def tune_scale(
     best = (smoothed - _OCTAVE_COST / len(nbest) * np.abs(_OCTAVES)).argmax()
     _log.info("MBR scale %.3g: dev %s %.2f", scales[best], metric, curve[best])
     points = list(zip(scales.tolist(), curve.tolist(), strict=True))
-    choice = ScaleChoice(*points[best], points)
+    choice = ScaleChoice(float(scales[best]), float(curve[best]), points)
     return replace(rule, settings=rule.settings.model_copy(update={"scale": choice.scale})), choice

@@ -22,7 +22,7 @@ class MbrSettings(Settings):
     """The credit, from 0 to 1, for a word that the phrase table shows to be a synonym of the other's."""
 
     method: Literal["auto", "exact", "linear"] = "auto"
-    """exact compares all pairs. linear shortlists by expected n-gram matches, in time linear in a list's
+    """exact compares all pairs. linear tries a shortlist of candidates, in time linear in a list's
     length. auto is exact for lists of up to 1,000 candidates, and for your own function."""
 
     @field_validator("gain")

@@ -25,7 +25,8 @@ def run(context: Context) -> None:
     summary = {"scale": settings.scale}
     if settings.scale is None:
         lists, references = Lists.load(context), read_set(context).references
-        rule, choice = tune_scale(rule, lists.nbest, lists.rendered, references, threads=context.threads)
+        metric = context.settings["metric"]
+        rule, choice = tune_scale(rule, lists.nbest, lists.rendered, references, metric, context.threads)
         summary = asdict(choice)
     save_model(rule, context.output / "rule")
     write_json(context.output / "scale.json", summary)
