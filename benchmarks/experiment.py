@@ -1,51 +1,87 @@
-"""Whole experiments: the default one from a cold start, and Multi30k from raw text to scores."""
+"""Whole experiments, from raw text to scores: the default one from a cold start, Multi30k and Europarl."""
 
 import os
 import shutil
 import tempfile
+from itertools import islice
 from pathlib import Path
 
+import numpy as np
 from measure import SMTFLOW, measure, parser
 
-MULTI30K_CONFIG = Path(__file__).parents[1] / "docs" / "examples" / "multi30k.yaml"
-QUIET = ("--", "--quiet", "all")
+from smtflow.core.lines import iter_lines, read_lines, write_lines
+from smtflow.metrics.bleu import Bleu
+from smtflow.metrics.bootstrap import Bootstrap
+
+EXAMPLES = Path(__file__).parents[1] / "docs" / "examples"
+PARTS = ("train", "val", "test_2016_flickr")
+EUROPARL_PAIRS = 100_000
 
 
-def report(name: str, folder: Path, *options: str) -> None:
-    print(f"{name}: {measure([*SMTFLOW, 'run', folder / 'config.yaml', *options, *QUIET])}", flush=True)
-
-
-def print_scores(folder: Path) -> None:
+def report(name: str, folder: Path, *settings: str) -> None:
+    options = [part for setting in settings for part in ("--set", setting)]
+    cost = measure([*SMTFLOW, "run", folder / "config.yaml", *options, "--", "--quiet", "all"])
+    print(f"{name}: {cost}")
     for row in (folder / "results" / "scores.tsv").read_text().splitlines()[1:]:
-        print("   ", *row.split("\t")[1:5])
+        print("   ", *row.split("\t")[:5], flush=True)
+
+
+def default_experiment(folder: Path) -> None:
+    measure([*SMTFLOW, "init", folder])
+    report("default experiment, compiling the kernels", folder)
+    report("the same again, with nothing to do", folder)
+    shutil.rmtree(folder / "results")
+    report("default experiment, kernels cached", folder)
+
+
+def lay_out(data: Path, corpus: str, folder: Path) -> tuple[str, str]:
+    """Under the file names of the Multi30k example. Returns the languages."""
+    if corpus == "europarl":
+        languages, files = ["fr", "en"], ("europarl/train.{}.xz", "europarl/dev.{}", "europarl/test.{}")
+    else:
+        languages, files = corpus.split("-"), [f"multi30k/{name}.{{}}" for name in PARTS]
+    for name, file in zip(PARTS, files, strict=True):
+        for role, language in zip(("de", "en"), languages, strict=True):
+            write_lines(
+                folder / f"{name}.{role}", islice(iter_lines(data / file.format(language)), EUROPARL_PAIRS)
+            )
+    return f"source={languages[0]}", f"target={languages[1]}"
+
+
+def compare(folder: Path, peer: Path) -> None:
+    references = read_lines(folder / f"{PARTS[2]}.en")
+    bootstrap, offsets = Bootstrap(len(references)), np.arange(len(references) + 1)
+    ours, theirs = (
+        bootstrap.estimate("bleu", Bleu().statistics(read_lines(path), offsets, [references]))
+        for path in (folder / "results" / "main" / "translations" / "flickr.txt", peer)
+    )
+    lead = ours.against(theirs)
+    interval = f"{lead.low:+.2f} to {lead.high:+.2f}"
+    print(f"    over Moses's {theirs.score:.2f}: {lead.gain:+.2f} ({interval}), p = {lead.p_value:.3f}")
 
 
 def main() -> None:
     options = parser(__doc__)
-    options.add_argument("--pairs", nargs="+", default=["de-en"], help="Multi30k directions, such as en-fr")
+    options.add_argument(
+        "--corpora", nargs="+", default=["default", "de-en"], help="also en-fr, europarl, ..."
+    )
+    options.add_argument("--set", nargs="*", default=[], help="settings, such as rerank.neural=false")
+    options.add_argument("--config", default="multi30k.yaml", help="one of docs/examples")
+    options.add_argument("--moses", type=Path, help="a folder of Moses's translations, as <corpus>.txt")
+    options.add_argument("--keep", type=Path, help="a folder in which to run and leave the experiments")
     arguments = options.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        os.environ["SMTFLOW_CACHE"] = f"{scratch}/kernels"
-        default = Path(scratch, "default")
-        measure([*SMTFLOW, "init", default])
-        report("default experiment, compiling the kernels", default)
-        print_scores(default)
-        report("the same again, with nothing to do", default)
-        shutil.rmtree(default / "results")
-        report("default experiment, kernels cached", default)
-
-        for pair in arguments.pairs:
-            source, target = pair.split("-")
-            folder = Path(scratch, pair)
-            folder.mkdir()
-            shutil.copyfile(MULTI30K_CONFIG, folder / "config.yaml")
-            for name in ("train", "val", "test_2016_flickr"):
-                for role, language in (("de", source), ("en", target)):
-                    shutil.copyfile(
-                        arguments.data / "multi30k" / f"{name}.{language}", folder / f"{name}.{role}"
-                    )
-            report(f"Multi30k {pair}", folder, "--set", f"source={source}", "--set", f"target={target}")
-            print_scores(folder)
+        for corpus in arguments.corpora:
+            folder = Path(arguments.keep or scratch, corpus)
+            if corpus == "default":
+                os.environ["SMTFLOW_CACHE"] = f"{scratch}/kernels"
+                default_experiment(folder)
+                continue
+            languages = lay_out(arguments.data, corpus, folder)
+            shutil.copyfile(EXAMPLES / arguments.config, folder / "config.yaml")
+            report(corpus, folder, *languages, *arguments.set)
+            if arguments.moses:
+                compare(folder, arguments.moses / f"{corpus}.txt")
 
 
 if __name__ == "__main__":

@@ -29,7 +29,7 @@ SCALE = {"tune_mbr", "build_system"} | MBR
 RERANKER = {"train_reranker", "rerank"} | SCALE
 WEIGHTS = {"tune", "generate_nbest"} | RERANKER
 PHRASES = {"extract_phrases"} | WEIGHTS
-LINKS = {"symmetrize", "train_osm", "analyse_corpus"} | PHRASES
+LINKS = {"symmetrize", "train_osm", "train_neural", "analyse_corpus"} | PHRASES
 ALIGNMENT = {"align_words"} | LINKS
 CORPUS = {"prepare_corpus", "train_rerank_models", "train_lm", "train_class_lm"} | ALIGNMENT
 DOCUMENTS = {"align_sentences"} | CORPUS
@@ -47,6 +47,7 @@ RERUN_BY_SECTION = {
     "decode": WEIGHTS,
     "tune": WEIGHTS,
     "evaluate": WEIGHTS,
+    "neural": {"train_neural"} | RERANKER,
     "rerank": RERANKER,
     "mbr": SCALE,
     "decide": {"build_system", "evaluate"},
@@ -63,7 +64,7 @@ SETTINGS = [
     if not key.startswith(("corpus.", "extra_lms.", "features.plugins", *KNOWN_WORDS, *PAIR_SCORE))
 ]
 OTHER_VALUES = ["2", "3", "0.3", "true", "false", "[ibm1]", "[length]", "union", "none", "intl", "nl"]
-OTHER_VALUES += ["maxent"]
+OTHER_VALUES += ["maxent", "16"]
 OTHER_VALUES += ["sum", "edit", "linear", "gale-church", "[2]"]
 
 
@@ -149,7 +150,7 @@ def test_known_words_count_by_their_content(folder):
         ("prepare.test_size=5", set()),
         ("prepare.held_out_share=0.2", set()),
         ("sentalign.ratio=2", set()),
-        ("seed=1", WEIGHTS),
+        ("seed=1", {"train_neural"} | WEIGHTS),
         ("source=nl", {"build_system", "generate_nbest", "rerank"} | MBR),
         ("target=nl", {"build_system", "evaluate"}),
         ("target=zh", WEIGHTS),

@@ -153,3 +153,25 @@ rule train_osm:
         "{params.title}"
     shell:
         RUN_STEP
+
+
+rule train_neural:
+    """Two neural joint models for the reranker, side by side."""
+    input:
+        parents("train_neural"),
+    output:
+        result("train_neural"),
+    log:
+        log_file("train_neural"),
+    benchmark:
+        benchmark_file("train_neural")
+    threads: 2
+    resources:
+        mem_mb=megabytes(corpus=3, trained_words=330),
+        runtime=cpu_seconds(trained_words=150),
+    params:
+        title=title("train_neural"),
+    message:
+        "{params.title}"
+    shell:
+        RUN_STEP

@@ -21,6 +21,7 @@ COMMANDS = {
     "project": "Carry tags or spans from a text to its translation.",
     "extract-phrases": "Extract and score a phrase table.",
     "train-lm": "Train an n-gram language model.",
+    "train-neural": "Train neural joint models for reranking.",
     "decode": "Decode tokenised text with a Moses phrase-based model.",
     "tune": "Fit feature weights to n-best lists.",
     "rerank": "Train or apply a reranker over n-best lists.",

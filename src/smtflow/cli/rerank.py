@@ -29,7 +29,7 @@ _log = logging.getLogger(__name__)
 
 
 def _models(
-    lexicon: Path | None, text: Path | None, settings: RerankSettings, threads: int | None
+    lexicon: Path | None, text: Path | None, joint: Path | None, settings: RerankSettings, threads: int | None
 ) -> "RerankModels":
     from dataclasses import replace
 
@@ -49,7 +49,10 @@ def _models(
         if len(words.vocab) == 0:
             raise InputError("there are no words here. Give tokenised text of the target language.", text)
         models = train_rerank_models(words, settings.features, threads)
-    return replace(models, lexicon=load_model(Lexicon, lexicon) if lexicon else None)
+    if joint:
+        stored = load_model(RerankModels, joint)
+        models = replace(models, lexicon=stored.lexicon, neural=stored.neural, aligner=stored.aligner)
+    return replace(models, lexicon=load_model(Lexicon, lexicon)) if lexicon else models
 
 
 def _report(table: "dict[str, Accuracy]", path: Path | None) -> None:
@@ -71,6 +74,7 @@ def command(
     source: Path | None = None,
     lexicon: Path | None = None,
     target_text: Path | None = None,
+    joint_models: Path | None = None,
     output: Output = STANDARD_STREAM,
     nbest_file: Path | None = None,
     report: Path | None = None,
@@ -100,6 +104,8 @@ def command(
         A lexicon's folder, for Model 1 in both directions.
     target_text
         Tokenised text of the target language, from which the features' language models are trained.
+    joint_models
+        The folder that `smtflow train-neural` wrote, for the neural features, Model 1 and word links.
     nbest_file
         Also write the reranked lists here, with their new features and totals.
     report
@@ -117,8 +123,9 @@ def command(
     from smtflow.rerank.reranker import Reranker, fit_reranker
 
     has_metric = (evaluate, target) != (EvaluateSettings(), None)
-    if lexicon and not source:
-        raise InputError("--lexicon scores candidates against their source. Give --source too.")
+    if (lexicon or joint_models) and not source:
+        option = "--lexicon" if lexicon else "--joint-models"
+        raise InputError(f"{option} scores candidates against their source. Give --source too.")
     if gold and (reference or metric):
         raise InputError("--gold says by itself which candidates are right. Drop --reference and --metric.")
     if has_metric and (gold or metric == "exact"):
@@ -151,7 +158,7 @@ def command(
         answers = Answers.from_references(lines, lists.offsets, references)
 
     sources = Text.from_lines(read_sentences(source, len(lists))) if source else None
-    models = _models(lexicon, target_text, settings, threads)
+    models = _models(lexicon, target_text, joint_models, settings, threads)
     if reranker:
         rescored = reranker.rescore(reranker.add_features(lists, sources, models, threads))
     else:

@@ -64,5 +64,10 @@ class Ragged:
         lengths = self.offsets[rows + 1] - starts
         return type(self)(self.values.take(span_positions(starts, lengths), axis=0), offsets_of(lengths))
 
+    def mirrored(self) -> Self:
+        """Each row back to front."""
+        ends = np.repeat(self.offsets[:-1] + self.offsets[1:] - 1, self.lengths)
+        return type(self)(self.values[ends - np.arange(len(ends))], self.offsets)
+
     def tolist(self) -> list[list]:
         return [row.tolist() for row in self]

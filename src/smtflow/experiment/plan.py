@@ -154,6 +154,8 @@ class _Planner:
             self._add_extra_lm(f"train_extra_lm/{name}", model)
         if self._config.osm.order:
             self._add("train_osm", self._settings("osm"), corpus | {"links": "symmetrize"})
+        if self._config.rerank.neural:
+            self._add("train_neural", self._settings("neural", "seed"), corpus | {"links": "symmetrize"})
 
     def _add_extra_lm(self, path: str, model: ExtraModelSettings) -> None:
         jobs, files = self.experiment.jobs, [text for text in model.text if isinstance(text, Path)]
@@ -186,6 +188,7 @@ class _Planner:
             "phrases": "extract_phrases",
             "rerank_models": "train_rerank_models",
         }
+        features |= {"neural": "train_neural"} if self._config.rerank.neural else {}
         dev_lists = {"lists": f"generate_nbest/{DEV}"}
         settings = self._settings("rerank", "evaluate") | {"metric": self._config.tune.metric}
         self._add_on_set("train_reranker", DEV, settings, dev_lists | features)

@@ -2,11 +2,15 @@
 
 from collections.abc import Collection
 
-from smtflow.core.text import Text
+from smtflow.align.lexicon import Lexicon
+from smtflow.align.training import align_words
+from smtflow.core.text import Bitext, Text
 from smtflow.lm.class_model import train_class_model
 from smtflow.lm.kneser_ney import train_lm
+from smtflow.neural.joint_models import train_joint_models
 from smtflow.rerank.models import CoarseModels, RerankModels, backwards
 from smtflow.settings.lm import ClassModelSettings, LanguageModelSettings
+from smtflow.settings.neural import NeuralSettings
 
 _BACKWARD = LanguageModelSettings(order=3)
 _COARSE = [ClassModelSettings(count=count, order=5) for count in (20, 40, 80)]
@@ -21,3 +25,12 @@ def train_rerank_models(target: Text, features: Collection[str], threads: int | 
         models = [train_class_model(target, settings, threads) for settings in _COARSE]
         coarse = CoarseModels(*filter(None, models))
     return RerankModels(backward_lm=backward, coarse_lms=coarse)
+
+
+def train_with_aligner(
+    bitext: Bitext, settings: NeuralSettings = NeuralSettings(), seed: int = 0, threads: int | None = None
+) -> RerankModels:
+    """The joint models, the lexicon and an aligner: what other systems' lists need of parallel text."""
+    alignment = align_words(bitext, threads=threads)
+    neural = train_joint_models(bitext, alignment.links(), settings, seed, threads)
+    return RerankModels(Lexicon.from_aligner(alignment.aligner), neural=neural, aligner=alignment.aligner)

@@ -3,13 +3,12 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-import numpy as np
-
+from smtflow.align.aligner import Aligner
 from smtflow.align.lexicon import Lexicon
-from smtflow.core.ragged import Ragged
 from smtflow.core.text import Text
 from smtflow.lm.class_model import ClassModel
 from smtflow.lm.model import NgramModel
+from smtflow.neural.joint_models import JointModels
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,9 +30,10 @@ class RerankModels:
     lexicon: Lexicon | None = None
     backward_lm: NgramModel | None = None
     coarse_lms: CoarseModels | None = None
+    neural: JointModels | None = None
+    aligner: Aligner | None = None
+    """Links the words of candidates that come with no derivations."""
 
 
 def backwards(text: Text) -> Text:
-    words = text.sentences
-    mirrors = np.repeat(words.offsets[:-1] + words.offsets[1:] - 1, words.lengths)
-    return Text(text.vocab, Ragged(words.values[mirrors - np.arange(len(mirrors))], words.offsets))
+    return Text(text.vocab, text.sentences.mirrored())

@@ -20,6 +20,7 @@ from smtflow.settings.lm import (
     OperationModelSettings,
 )
 from smtflow.settings.mbr import MbrSettings
+from smtflow.settings.neural import NeuralSettings
 from smtflow.settings.phrases import PhraseSettings
 from smtflow.settings.prepare import PrepareSettings
 from smtflow.settings.rerank import RerankSettings
@@ -36,7 +37,7 @@ class Config(Settings):
     """The code of the language to translate into."""
     corpus: CorpusSettings
     seed: int = Field(default=0, ge=0)
-    """Seeds all that is random: held-out sets, `prepare.train_size` and tuning."""
+    """Seeds all that is random: held-out sets, `prepare.train_size`, the neural models and tuning."""
     shards: int = Field(default=1, ge=1, le=1000)
     """Split each heavy step into this many jobs, for a cluster. No result depends on it."""
     sentalign: SentenceAlignOptions = SentenceAlignOptions()
@@ -52,6 +53,7 @@ class Config(Settings):
     features: FeatureSettings = FeatureSettings()
     decode: DecodeSettings = DecodeSettings()
     tune: TuneSettings = TuneSettings()
+    neural: NeuralSettings = NeuralSettings()
     rerank: RerankSettings = RerankSettings()
     mbr: MbrSettings = MbrSettings()
     decide: DecideSettings = DecideSettings()

@@ -28,6 +28,9 @@ class RerankSettings(Settings):
     sparse_words, sparse_classes, or your own function, as `file.py:name` or `package.module:name`.
     none adds nothing."""
 
+    neural: bool = True
+    """Also add the scores of two neural joint models. The command needs --joint-models for that."""
+
     learner: LearnerName | None = None
     """How the model is fitted. By default mira, the large-margin learner, but maxent for gold candidates."""
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from smtflow.align.lexicon import Lexicon
 from smtflow.core.links import Links
 from smtflow.core.model_files import load_model
+from smtflow.neural.joint_models import JointModels
 from smtflow.phrases.table import PhraseTable
 from smtflow.rerank.models import RerankModels
 from smtflow.steps.context import Context
@@ -12,6 +13,8 @@ from smtflow.steps.context import Context
 
 def load_rerank_models(context: Context) -> RerankModels:
     models = load_model(RerankModels, context.parent("rerank_models") / "models")
+    if "neural" in context.job.parents:
+        models = replace(models, neural=load_model(JointModels, context.parent("neural") / "models"))
     return replace(models, lexicon=load_model(Lexicon, context.parent("alignment") / "lexicon"))
 
 

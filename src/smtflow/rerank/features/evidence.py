@@ -7,10 +7,11 @@ is missing. A sentence's values never depend on the other sentences, so one alon
 from dataclasses import dataclass
 from functools import cached_property
 
+from smtflow.align.alignment import align_pairs
 from smtflow.core.errors import InputError
 from smtflow.core.links import Links
 from smtflow.core.nbest import NBest
-from smtflow.core.text import Text
+from smtflow.core.text import Bitext, Text
 from smtflow.rerank.candidate_links import candidate_links
 from smtflow.rerank.models import RerankModels
 
@@ -34,7 +35,11 @@ class Evidence:
 
     @cached_property
     def links(self) -> Links | None:
-        """A row for each candidate, if the lists have derivations."""
-        if self.nbest.derivations is None or self.table_links is None:
+        """A row for each candidate, from its derivation or else from an aligner."""
+        nbest = self.nbest
+        if nbest.derivations is not None and self.table_links is not None:
+            return candidate_links(nbest.derivations, self.table_links)
+        if self.models.aligner is None or self.sources is None:
             return None
-        return candidate_links(self.nbest.derivations, self.table_links)
+        pairs = Bitext(self.sources.take(nbest.sentence_of_each_candidate()), nbest.candidates)
+        return align_pairs(self.models.aligner, pairs, self.threads).links()

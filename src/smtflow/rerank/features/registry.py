@@ -18,6 +18,7 @@ from smtflow.rerank.features.evidence import Evidence
 from smtflow.rerank.features.language_models import backward_lm, coarse_lm
 from smtflow.rerank.features.length import length
 from smtflow.rerank.features.model1 import model1
+from smtflow.rerank.features.neural import neural
 from smtflow.rerank.features.sparse import sparse_classes, sparse_words
 from smtflow.rerank.features.user import user_feature
 from smtflow.rerank.features.word_order import word_order
@@ -46,6 +47,7 @@ def named_plugins(settings: RerankSettings) -> list[Plugin]:
 def extended(evidence: Evidence, settings: RerankSettings, plugins: Iterable[Plugin]) -> NBest:
     """The lists with the built-in features of `settings`, and then those of `plugins`."""
     features = [(name, FEATURES[name]) for name in dict.fromkeys(settings.features) if not is_plugin(name)]
+    features += [("neural", neural)] if settings.neural else []
     features += [(plugin.attribute, partial(user_feature, plugin)) for plugin in plugins]
     nbest = evidence.nbest
     layout, columns = dict(nbest.layout), [nbest.features]
