@@ -2,7 +2,7 @@
 
 The search starts at a learner's typical strength and moves by factors of four. The metric of first choices
 is too noisy to steer by, so a strength is judged by the metric expected under a sharp posterior, and a move
-must gain more than its own standard error over sentences.
+must gain more than twice its own standard error over sentences.
 """
 
 from collections.abc import Callable
@@ -20,7 +20,7 @@ Model = TypeVar("Model")
 
 _FACTOR, _MAX_MOVES = 4.0, 3
 _SHARPNESS = 6.0
-_STANDARD_ERRORS = 1.0
+_STANDARD_ERRORS = 2.0
 
 
 class Trainer(NamedTuple, Generic[Model]):

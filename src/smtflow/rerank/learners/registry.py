@@ -28,8 +28,8 @@ class Learner(NamedTuple):
 
 
 LEARNERS: dict[LearnerName, Learner] = {
-    "mira": Learner(fit_mira, 1.0),
-    "expected_bleu": Learner(partial(fit_correction, threads=1), 4.0),
+    "mira": Learner(fit_mira, 0.25),
+    "expected_bleu": Learner(partial(fit_correction, threads=1), 1.0),
     "maxent": Learner(fit_maxent, 64.0),
     "perceptron": Learner(fit_perceptron, 4.0),
     "knn": Learner(Neighbours.fit, 256.0),
