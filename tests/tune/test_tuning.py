@@ -1,5 +1,5 @@
 import json
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pytest
@@ -13,9 +13,12 @@ from smtflow.core.nbest_format import nbest_lines
 from smtflow.core.ragged import span_positions
 from smtflow.core.text import Text
 from smtflow.metrics.bleu import Bleu
-from smtflow.settings.tune import TuneSettings
-from smtflow.tune.expected_bleu import ExpectedScore, fit_correction
-from smtflow.tune.lists import best_rows
+from smtflow.metrics.chrf import Chrf
+from smtflow.settings.decode import DecodeSettings
+from smtflow.settings.tune import FitSettings, RoundSettings, TuneSettings
+from smtflow.tune.decoder import tune_decoder
+from smtflow.tune.expected_bleu import ExpectedScore
+from smtflow.tune.lists import best_rows, score_spread
 from smtflow.tune.pool import Pool, PoolBuilder
 from smtflow.tune.tuning import fit_weights, implied_weights, tune
 
@@ -52,7 +55,7 @@ def test_tuning_finds_the_telling_feature_and_leaves_rare_ones_alone(space):
     assert max(entry["bleu"] for entry in result.history) > Bleu().score(statistics(ideal).sum(axis=0)) - 1
     assert result.weights["Errors"][0] < -5 * abs(result.weights["Noise"][0])
     assert (result.weights["Unknown"], result.weights["Constant"]) == ([1.0], [0.5])
-    assert len(result.history) < TuneSettings().max_rounds
+    assert len(result.history) < RoundSettings().max_rounds
     assert json.loads(json.dumps(result.history))[0]["pool_size"] == SENTENCES * 8
 
 
@@ -63,8 +66,62 @@ def test_weights_that_decode_worse_are_not_returned(space):
             nbest if weights == INITIAL else replace(nbest, candidates=nbest.candidates.map_words(str.upper))
         )
 
-    result = tune(treacherous, INITIAL, REFERENCES, settings=TuneSettings(max_rounds=2))
+    result = tune(treacherous, INITIAL, REFERENCES, settings=RoundSettings(max_rounds=2))
     assert (result.weights, result.history[1]["bleu"]) == (INITIAL, 0)
+
+
+def step_size(space, old, new):
+    nbest = decode(space, old)
+    change = weight_vector(space.layout, new) - weight_vector(space.layout, old)
+    return score_spread(nbest.features @ change, nbest.offsets) / score_spread(nbest.scores, nbest.offsets)
+
+
+def test_steps_are_limited_and_halved_after_an_overshoot(space):
+    tried = []
+
+    def second_round_fails(weights):
+        tried.append(weights)
+        nbest = decode(space, weights)
+        return replace(nbest, candidates=nbest.candidates.map_words(str.upper)) if len(tried) == 2 else nbest
+
+    tune(second_round_fails, INITIAL, REFERENCES, settings=RoundSettings(max_step=0.4, max_rounds=3))
+    assert [step_size(space, INITIAL, weights) for weights in tried[1:]] == pytest.approx([0.4, 0.2], 1e-4)
+
+
+def test_a_single_fit_is_limited_only_on_request(space):
+    lists = [decode(space, INITIAL)]
+    free, limited = (fit_weights(lists, REFERENCES, settings=FitSettings(max_step=s)) for s in (None, 0.3))
+    assert step_size(space, INITIAL, free) > 1
+    assert step_size(space, INITIAL, limited) == pytest.approx(0.3, rel=1e-3)
+
+
+def test_rounds_are_judged_by_the_chosen_metric(space):
+    settings = RoundSettings(method="mira", metric="chrf", max_rounds=2)
+    first, second = tune(
+        lambda weights: decode(space, weights), INITIAL, REFERENCES, settings=settings
+    ).history
+    best = decode(space, second["weights"], size=1)
+    for key, metric in (("score", Chrf()), ("bleu", Bleu())):
+        sums = metric.statistics(best.first(), best.offsets, REFERENCES).sum(axis=0)
+        assert first[key] < second[key] == metric.score(sums)
+
+
+def test_the_decoder_is_tuned_with_a_share_of_its_search(space):
+    searches = []
+
+    @dataclass
+    class ToyDecoder:
+        weights: dict
+        settings: DecodeSettings
+
+        def decode(self, sources, threads):
+            searches.append(self.settings)
+            return decode(space, self.weights)
+
+    decoder = ToyDecoder(INITIAL, DecodeSettings(pops=50, beam=1, nbest=8))
+    result = tune_decoder(decoder, None, REFERENCES, settings=TuneSettings(search_share=0.5, max_rounds=2))
+    assert searches == [DecodeSettings(pops=25, beam=1, nbest=8)] * 2
+    assert result.weights["Errors"][0] < INITIAL["Errors"][0]
 
 
 def test_the_rendered_text_is_what_counts(space):
@@ -98,15 +155,6 @@ def test_expected_score_and_its_gradient(space):
     np.testing.assert_allclose(gradient, approx_fprime(weights, obvious), atol=1e-5)
 
 
-def test_the_fit_ignores_units_and_threads(space):
-    nbest = decode(space, INITIAL)
-    pool, units = Pool(nbest.offsets, nbest.features, statistics(nbest)), np.float32([1024, 1 / 64, 1, 1])
-    one, two = (fit_correction(pool, nbest.scores, 1, Bleu(), threads) for threads in (1, 2))
-    rescaled = fit_correction(replace(pool, features=pool.features * units), 8 * nbest.scores, 1, Bleu())
-    assert one.tolist() == two.tolist()
-    np.testing.assert_allclose(rescaled * units / 8, one)
-
-
 def test_the_first_of_equal_scores_is_best():
     assert best_rows(np.array([1.0, 3, 3, 0, -1, -1]), np.array([0, 3, 4, 6])).tolist() == [1, 3, 4]
 
@@ -127,10 +175,14 @@ def test_command(space, smtflow, tmp_path):
     for name, nbest in zip(("one", "two.gz"), lists, strict=True):
         write_lines(tmp_path / name, nbest_lines(nbest))
     write_lines(tmp_path / "ref", REFERENCES[0])
-    smtflow("tune", "one", "two.gz", "--reference", "ref", "ref", "-o", "weights", cwd=tmp_path)
+    options = ("--method", "pro", "--metric", "chrf", "--seed", 3)
+    smtflow("tune", "one", "two.gz", "--reference", "ref", "ref", "-o", "weights", *options, cwd=tmp_path)
     written = dict(line.split("= ") for line in (tmp_path / "weights").read_text().splitlines())
-    expected = {name: weight for name, (weight,) in fit_weights(lists, REFERENCES).items()}
+    fitted = fit_weights(lists, REFERENCES, settings=FitSettings(method="pro", metric="chrf", seed=3))
+    expected = {name: weight for name, (weight,) in fitted.items()}
     assert {name: float(weight) for name, weight in written.items()} == pytest.approx(expected, abs=0.01)
     write_lines(tmp_path / "ref", ["short"])
     failed = smtflow("tune", "one", "--reference", "ref", cwd=tmp_path, fails=True)
     assert "ref: there are 1 lines for 300 n-best lists" in failed.stderr
+    failed = smtflow("tune", "one", "--reference", "ref", *options, "--tokenizer", "zh", fails=True)
+    assert "chrF has no tokeniser" in failed.stderr

@@ -1,10 +1,8 @@
 """The decoder's weights, tuned on the dev set."""
 
-from dataclasses import replace
 from functools import partial
 
 from smtflow.experiment.store import write_json
-from smtflow.metrics.bleu import Bleu
 from smtflow.settings.evaluate import EvaluateSettings
 from smtflow.settings.tune import TuneSettings
 from smtflow.steps.context import Context
@@ -12,19 +10,18 @@ from smtflow.steps.lists import load_preprocessor
 from smtflow.steps.models import load_decoder
 from smtflow.steps.sets import read_set
 from smtflow.text.rendering import render
-from smtflow.tune.tuning import tune
+from smtflow.tune.decoder import tune_decoder
 
 
 def run(context: Context) -> None:
     dev, preprocessor, decoder = read_set(context), load_preprocessor(context), load_decoder(context)
-    sources = preprocessor.prepare_source(dev.source)
-    result = tune(
-        lambda weights: replace(decoder, weights=weights).decode(sources, context.threads),
-        decoder.weights,
+    result = tune_decoder(
+        decoder,
+        preprocessor.prepare_source(dev.source),
         dev.references,
         partial(render, preprocessor, dev.source),
         TuneSettings(**context.settings["tune"]),
-        Bleu(EvaluateSettings(**context.settings["evaluate"])),
+        EvaluateSettings(**context.settings["evaluate"]),
         context.threads,
     )
     write_json(context.output / "weights.json", result.weights)

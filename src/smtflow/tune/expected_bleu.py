@@ -12,7 +12,7 @@ import numpy as np
 
 from smtflow.core.jit import lean_kernel
 from smtflow.core.parallel import chunks, map_threads
-from smtflow.metrics.bleu import Bleu as Metric
+from smtflow.metrics.metric import Metric
 from smtflow.tune.pool import Pool
 from smtflow.tune.scaled import ScaledPool
 

@@ -14,7 +14,7 @@ from typing import NamedTuple
 import numpy as np
 
 from smtflow.core.jit import inner, lean_kernel
-from smtflow.metrics.bleu import Bleu as Metric
+from smtflow.metrics.metric import Metric
 from smtflow.tune.lists import score_spread, weighted_sum
 from smtflow.tune.pool import Pool
 from smtflow.tune.scaled import LEAST_PRIOR_WEIGHT, ScaledPool

@@ -11,7 +11,7 @@ from typing import Self
 
 import numpy as np
 
-from smtflow.metrics.bleu import Bleu as Metric
+from smtflow.metrics.metric import Metric
 from smtflow.tune.lists import centred, spreads, weighted_sum
 from smtflow.tune.pool import Pool
 

@@ -1,4 +1,7 @@
-"""Tuning (Och 2003): decode the dev set, merge the lists into a pool, fit weights to it, and repeat."""
+"""Tuning (Och 2003): decode the dev set, merge the lists into a pool, fit weights to it, and repeat.
+
+Each fit starts from the weights of the best round, and moves them only within a trust region.
+"""
 
 import logging
 from collections.abc import Callable, Sequence
@@ -10,10 +13,12 @@ import numpy as np
 from smtflow.core.errors import InputError
 from smtflow.core.nbest import NBest, Weights, named_weights, weight_vector
 from smtflow.metrics.bleu import Bleu
+from smtflow.metrics.metric import Metric, metric_for
 from smtflow.metrics.references import References
-from smtflow.settings.tune import FitSettings, TuneSettings
-from smtflow.tune.expected_bleu import fit_correction
+from smtflow.settings.evaluate import EvaluateSettings
+from smtflow.settings.tune import FitSettings, RoundSettings
 from smtflow.tune.lists import centred, weighted_sum
+from smtflow.tune.methods import fit_step, limit_step
 from smtflow.tune.pool import Pool, PoolBuilder
 
 Render = Callable[[NBest], list[str]]
@@ -27,8 +32,10 @@ _log = logging.getLogger(__name__)
 
 class Round(TypedDict):
     round: int
+    score: float
+    """Of the decoder's first choices on the dev set, by the metric that is tuned."""
     bleu: float
-    """Of the decoder's first choices on the dev set."""
+    """Of the same choices, so that runs with different metrics can be compared."""
     pool_size: int
     weights: Weights
 
@@ -44,17 +51,24 @@ def as_they_stand(nbest: NBest) -> list[str]:
     return nbest.candidates.lines()
 
 
-def _fit(
-    pool: Pool, initial: np.ndarray, settings: FitSettings, metric: Bleu, threads: int | None
-) -> np.ndarray:
-    prior_scores = weighted_sum(pool.features, initial)
-    return initial + fit_correction(
-        pool, prior_scores, settings.regularization, metric, threads, settings.seed or 0
-    )
-
-
-def _pool_score(pool: Pool, weights: np.ndarray, metric: Bleu) -> float:
+def _pool_score(pool: Pool, weights: np.ndarray, metric: Metric) -> float:
     return float(metric.score(pool.best_statistics(weighted_sum(pool.features, weights))))
+
+
+def _first_score(metric: Metric, lines: list[str], references: References) -> float:
+    return float(metric.score(metric.statistics(lines, np.arange(len(lines) + 1), references, 1).sum(axis=0)))
+
+
+def _best(history: list[Round]) -> Round:
+    return max(history, key=lambda entry: entry["score"])
+
+
+def _has_settled(history: list[Round], min_gain: float) -> bool:
+    if len(history) == 1:
+        return False
+    # Before the first gain, bad rounds are overshoots, and a shorter step is the cure.
+    stalled = 1 < _best(history)["round"] <= len(history) - _PATIENCE
+    return stalled or abs(history[-1]["score"] - _best(history[:-1])["score"]) < min_gain
 
 
 def tune(
@@ -62,31 +76,38 @@ def tune(
     initial: Weights,
     references: References,
     render: Render = as_they_stand,
-    settings: TuneSettings = TuneSettings(),
-    metric: Bleu | None = None,
+    settings: RoundSettings = RoundSettings(),
+    evaluate: EvaluateSettings = EvaluateSettings(),
     threads: int | None = None,
 ) -> TuningResult:
     """`decode` translates the dev set with the weights it is given."""
-    metric = metric or Bleu()
-    builder, weights, pool_size = PoolBuilder(), initial, 0
+    metric, builder = metric_for(settings.metric, evaluate), PoolBuilder()
+    weights, pool_size, limit, size = initial, 0, settings.max_step, 0.0
     history: list[Round] = []
     for number in range(1, settings.max_rounds + 1):
         nbest = decode(weights)
-        statistics = metric.statistics(render(nbest), nbest.offsets, references, threads)
+        rendered = render(nbest)
+        statistics = metric.statistics(rendered, nbest.offsets, references, threads)
         pool = builder.add(nbest, statistics)
         new, pool_size = len(pool.features) - pool_size, len(pool.features)
-        bleu = float(metric.score(statistics[nbest.offsets[:-1]].sum(axis=0)))
-        history.append(Round(round=number, bleu=bleu, pool_size=pool_size, weights=weights))
-        _log.info("round %d: dev BLEU %.2f, %d candidates in the pool", number, bleu, pool_size)
-        best = max(history, key=lambda entry: entry["bleu"])
-        # Before the first gain, bad rounds are overshoots, and what they add to the pool is the cure.
-        stalled = 1 < best["round"] <= number - _PATIENCE
-        if number == settings.max_rounds or stalled or new < _LEAST_NEW_SHARE * len(statistics):
+        score = float(metric.score(statistics[nbest.offsets[:-1]].sum(axis=0)))
+        bleu = _first_score(Bleu(evaluate), [rendered[row] for row in nbest.offsets[:-1]], references)
+        history.append(Round(round=number, score=score, bleu=bleu, pool_size=pool_size, weights=weights))
+        _log.info(
+            "round %d: dev %s %.2f, %d candidates in the pool", number, settings.metric, score, pool_size
+        )
+        best = _best(history)
+        is_stale = new < _LEAST_NEW_SHARE * len(statistics)
+        if number == settings.max_rounds or is_stale or _has_settled(history, settings.min_gain):
             break
-        fitted = _fit(pool, weight_vector(nbest.layout, initial), settings, metric, threads)
-        if _pool_score(pool, fitted, metric) <= best["bleu"] + settings.min_gain:
+        if best["round"] == number:
+            best_lists, start = nbest, weight_vector(nbest.layout, weights)
+        elif limit is not None:
+            limit = size / 2
+        step, size = limit_step(fit_step(pool, start, settings, metric, threads), start, best_lists, limit)
+        if _pool_score(pool, start + step, metric) <= best["score"] + settings.min_gain:
             break
-        weights = initial | named_weights(nbest.layout, fitted)
+        weights = initial | named_weights(nbest.layout, start + step)
     return TuningResult(best["weights"], history)
 
 
@@ -109,11 +130,11 @@ def fit_weights(
     references: References,
     render: Render = as_they_stand,
     settings: FitSettings = FitSettings(),
-    metric: Bleu | None = None,
+    evaluate: EvaluateSettings = EvaluateSettings(),
     threads: int | None = None,
 ) -> Weights:
     """One fit to the merged lists of any decoder, starting from the weights that made the last of them."""
-    metric = metric or Bleu()
+    metric = metric_for(settings.metric, evaluate)
     if not lists or not lists[-1].layout:
         raise InputError("there are no features to weigh. Give one or more n-best lists that have some.")
     builder, layout = PoolBuilder(), lists[-1].layout
@@ -125,7 +146,10 @@ def fit_weights(
             )
         pool = builder.add(nbest, metric.statistics(render(nbest), nbest.offsets, references, threads))
     initial = implied_weights(lists[-1])
-    fitted = _fit(pool, initial, settings, metric, threads)
+    step = fit_step(pool, initial, settings, metric, threads)
+    fitted = initial + limit_step(step, initial, lists[-1], settings.max_step)[0]
     before, after = (_pool_score(pool, weights, metric) for weights in (initial, fitted))
-    _log.info("BLEU over %d candidates: %.2f before, %.2f after", len(pool.features), before, after)
+    _log.info(
+        "%s of %d candidates: %.2f before, %.2f after", settings.metric, len(pool.features), before, after
+    )
     return named_weights(layout, fitted)

@@ -1,0 +1,34 @@
+"""Tuning our own decoder."""
+
+from dataclasses import replace
+from math import ceil
+
+from smtflow.core.text import Text
+from smtflow.decode.decoder import Decoder
+from smtflow.metrics.references import References
+from smtflow.settings.evaluate import EvaluateSettings
+from smtflow.settings.tune import TuneSettings
+from smtflow.tune.tuning import Render, TuningResult, as_they_stand, tune
+
+
+def tune_decoder(
+    decoder: Decoder,
+    sources: Text,
+    references: References,
+    render: Render = as_they_stand,
+    settings: TuneSettings = TuneSettings(),
+    evaluate: EvaluateSettings = EvaluateSettings(),
+    threads: int | None = None,
+) -> TuningResult:
+    """Start from the decoder's weights. Search is most of the cost, so it is narrowed."""
+    limits = {key: ceil(settings.search_share * getattr(decoder.settings, key)) for key in ("pops", "beam")}
+    narrow = replace(decoder, settings=decoder.settings.model_copy(update=limits))
+    return tune(
+        lambda weights: replace(narrow, weights=weights).decode(sources, threads),
+        decoder.weights,
+        references,
+        render,
+        settings,
+        evaluate,
+        threads,
+    )
