@@ -11,7 +11,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from smtflow.core.ragged import Ragged, offsets_of
-from smtflow.metrics.ngrams import NgramItems, ngram_counts
+from smtflow.metrics.ngrams import reference_matches
 from smtflow.metrics.references import References, measure_lists
 from smtflow.metrics.sums import CHARACTER_ORDERS, RECALL_WEIGHT, chrf_of_sums
 from smtflow.settings.evaluate import EvaluateSettings
@@ -55,18 +55,8 @@ class Chrf:
         return chrf_of_sums(statistics) / 100
 
     def _list_statistics(self, lines: list[str], sizes: np.ndarray, references: int) -> np.ndarray:
-        sentences, lists = self.tokenize(lines), offsets_of(sizes + references)
-        reference_rows = lists[:-1, None] + np.arange(references)
-        candidates = np.delete(np.arange(len(sentences)), reference_rows)
-        items = NgramItems.number(sentences, lists, CHARACTER_ORDERS)
-        counts = ngram_counts(sentences.lengths, CHARACTER_ORDERS)
-
-        statistics = np.empty((references, len(candidates), 3 * CHARACTER_ORDERS), np.int32)
-        for against, rows in zip(statistics, reference_rows.T, strict=True):
-            is_reference = np.zeros(len(sentences))
-            is_reference[rows] = 1
-            against[:, 1::3] = np.repeat(counts[rows], sizes, axis=0)
-            # sacrebleu counts no n-grams of an order that the reference is too short for.
-            against[:, 0::3] = counts[candidates] * (against[:, 1::3] > 0)
-            against[:, 2::3] = items.sentence_sums(items.item_weights(is_reference))[candidates]
-        return statistics[chrf_of_sums(statistics).argmax(axis=0), np.arange(len(candidates))]
+        own, other, matches = reference_matches(self.tokenize(lines), sizes, references, CHARACTER_ORDERS)
+        # sacrebleu counts no n-grams of an order that the reference is too short for.
+        columns = np.stack((own * (other > 0), other, matches), axis=-1, dtype=np.int32)
+        statistics = columns.reshape(references, -1, 3 * CHARACTER_ORDERS)
+        return statistics[chrf_of_sums(statistics).argmax(axis=0), np.arange(statistics.shape[1])]

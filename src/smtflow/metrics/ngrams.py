@@ -166,3 +166,23 @@ def shared_bits(bits: np.ndarray, sentences: np.ndarray) -> np.ndarray:
 def ngram_counts(lengths: np.ndarray, orders: int) -> np.ndarray:
     """[sentences, orders]: how many n-grams sentences of these lengths have."""
     return np.maximum(lengths[:, None] - np.arange(orders), 0)
+
+
+def reference_matches(
+    sentences: Ragged, sizes: np.ndarray, references: int, orders: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Each [references, candidates, orders]: the candidate's n-grams, the reference's, and their matches.
+
+    Each list of `sentences` has its references, and then as many candidates as `sizes` says.
+    """
+    lists = offsets_of(sizes + references)
+    reference_rows = lists[:-1] + np.arange(references)[:, None]
+    candidates = np.delete(np.arange(len(sentences)), reference_rows)
+    items, counts = NgramItems.number(sentences, lists, orders), ngram_counts(sentences.lengths, orders)
+    matches = np.empty((references, len(candidates), orders), np.int64)
+    for against, rows in zip(matches, reference_rows, strict=True):
+        is_reference = np.zeros(len(sentences))
+        is_reference[rows] = 1
+        against[:] = items.sentence_sums(items.item_weights(is_reference))[candidates]
+    own = np.broadcast_to(counts[candidates], matches.shape)
+    return own, np.repeat(counts[reference_rows], sizes, axis=1), matches

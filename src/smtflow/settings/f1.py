@@ -1,0 +1,10 @@
+"""Settings of F1 over target n-grams."""
+
+from pydantic import Field
+
+from smtflow.settings.base import Settings
+
+
+class F1Settings(Settings):
+    order: int = Field(default=4, ge=1, le=10)
+    """F1 counts the n-grams of up to this many words."""
