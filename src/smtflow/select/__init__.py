@@ -1,0 +1,1 @@
+"""Choosing the training pairs that matter for a text, by feature decay."""
