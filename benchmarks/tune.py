@@ -103,10 +103,10 @@ def write_for_moses(pool: Pool, initial: np.ndarray) -> None:
 
 
 def time_moses(peers: Path, dev: Pool, held: Pool, initial: np.ndarray) -> None:
-    """Each runs with the options that Moses's tuning script gives it."""
+    """mert gets four starts, as ours has; the others run with their defaults."""
     files = ["--ffile", "FEATURES", "--scfile", "SCORES"]
     commands = {
-        "mert": ["-d", len(initial), "-n", 20, "--ifile", "init.opt"],
+        "mert": ["-d", len(initial), "-n", 3, "--ifile", "init.opt"],
         "kbmira": ["--dense-init", "init.opt", "-o", "weights.txt"],
     }
     with tempfile.TemporaryDirectory() as scratch, chdir(scratch):
