@@ -2,7 +2,7 @@
 
 import random
 from dataclasses import dataclass, replace
-from itertools import combinations, permutations, product
+from itertools import combinations, groupby, permutations, product
 
 import numpy as np
 import pytest
@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from smtflow.core.errors import InputError
+from smtflow.core.jit import lean_kernel
 from smtflow.core.links import Links
 from smtflow.core.model_files import load_model, save_model
 from smtflow.core.nbest import weight_vector
@@ -19,6 +20,7 @@ from smtflow.decode.features.plugin import plugin_feature
 from smtflow.decode.models import ExtraModel, Models
 from smtflow.decode.options import collect_options
 from smtflow.lm.kneser_ney import train_lm
+from smtflow.lm.model import advance
 from smtflow.phrases.extract import extract_phrases
 from smtflow.phrases.operations import (
     BACK,
@@ -112,18 +114,17 @@ def slow_operations(steps):
     """With a list of the open gaps' starts, as the method has it."""
     operations, covered, gaps, at = [], set(), [], 0
     for to, unit in steps:
-        jumped = to is not None and to != at
         frontier = max(covered, default=-1) + 1
-        if jumped:
+        if to is not None and to != at:
             operations += [GAP] * (at in gaps)
-            if to < frontier:
-                at = max(gap for gap in gaps if gap <= to)
-                operations.append(BACK + min(sum(gap > at for gap in gaps), 7))
-            elif at < frontier:
+            if at < to and at < frontier:
                 at = frontier
                 operations.append(FORWARD)
+            if to < at:
+                at = max(gap for gap in gaps if gap <= to)
+                operations.append(BACK + min(sum(gap > at for gap in gaps), 31))
             operations += [GAP] * (at < to)
-        operations += [unit] if unit else [CONTINUE] * jumped
+        operations.append(unit or CONTINUE)
         if to is not None:
             covered, at = covered | {to}, to + 1
             gaps = [p for p in range(max(covered)) if p not in covered and (p == 0 or p - 1 in covered)]
@@ -156,7 +157,8 @@ def test_words_copied_once_teach_the_operation_for_copies():
     model = train_operation_model(
         bitext, Links.from_lines(["0-0 1-1 2-2", "0-0 1-1"]), OperationModelSettings()
     )
-    assert (model.word_ids[FIRST_UNIT:] == model.word_ids[IDENTICAL]).tolist() == [True, False, True, False]
+    is_known = model.word_ids != model.ngrams.unknown_word
+    assert is_known[IDENTICAL] and is_known[FIRST_UNIT:].tolist() == [False, True, False, True]
 
 
 def slow_block_counts(pairs, longest):
@@ -285,9 +287,21 @@ def test_covered_runs_give_the_parsers_orientations_wherever_the_order_nests():
         assert [back for back, _ in slow_orientations(spans)] == parsed_orientations(spans)[0]
 
 
+compiled_advance = lean_kernel(advance)
+
+
 def score_ids(ngrams, ids):
-    words = [*ngrams.vocab.words, "unknown"]
-    return ngrams.score(Text.from_lines([" ".join(words[word] for word in ids)]), 1)[0]
+    """Without the end of the sentence."""
+    automaton = ngrams.automaton()
+    total, state = 0.0, automaton.begin_state
+    for word in ids:
+        log_probability, state = compiled_advance(automaton, state, int(word))
+        total += log_probability
+    return total
+
+
+def is_move(operation):
+    return isinstance(operation, int) and operation not in (CONTINUE, IDENTICAL)
 
 
 def slow_operation_values(models, words, phrases):
@@ -307,7 +321,7 @@ def slow_operation_values(models, words, phrases):
     units = [operation for operation in operations if isinstance(operation, tuple)]
     return [
         score_ids(model.ngrams, ids),
-        operations.count(GAP),
+        sum(GAP in jump for is_jump, jump in groupby(operations, is_move) if is_jump),
         *(sum(not unit[side] for unit in units) for side in (1, 0)),
     ]
 
@@ -393,14 +407,14 @@ def test_lists_depend_on_neither_threads_nor_neighbours(models):
     assert decoder.decode(Text.from_lines([])).first() == []
 
 
-def test_a_term_is_one_operation(models):
+def test_a_term_is_one_copied_unit(models):
     nbest = decoder_of(models).decode(Text.from_lines(["a b"]), 1, [Term(0, 0, 2, "one two three")])
     model, names = (
         models.operation_model,
         [name for name, width in nbest.layout.items() for _ in range(width)],
     )
     found = nbest.features[0, np.array(names) == "OperationSequence0"]
-    assert found == pytest.approx([score_ids(model.ngrams, [model.word_ids[IDENTICAL]]), 0, 0, 0])
+    assert found == pytest.approx([score_ids(model.ngrams, model.word_ids[[IDENTICAL, CONTINUE]]), 0, 0, 0])
 
 
 @pytest.mark.parametrize(

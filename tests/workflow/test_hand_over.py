@@ -31,7 +31,7 @@ def test_translate_fills_a_catalog(finished, smtflow, tmp_path):
 
 def test_the_moses_pipeline_gives_the_decoders_translations(finished, smtflow, tmp_path):
     system, source = finished.results / "main/system", finished.folder / "test.de"
-    assert "sequence model is left out" in smtflow("export", "moses", system, "-o", tmp_path).stderr
+    assert "left out" not in smtflow("export", "moses", system, "-o", tmp_path).stderr
     tokens = smtflow("tokenize", system, "-i", source).stdout
     decoded = smtflow("decode", tmp_path / "moses.ini", stdin=tokens).stdout
     restored = smtflow("detokenize", system, "--source", source, stdin=decoded).stdout

@@ -1,7 +1,9 @@
-"""A Moses phrase-based model as a `Decoder`. Whatever we could not score as Moses does is refused."""
+"""A Moses phrase-based model as a `Decoder`. A feature that we have no equivalent of is refused."""
 
 import logging
 import sys
+from collections.abc import Iterable
+from itertools import filterfalse
 from pathlib import Path
 
 from pydantic import ValidationError
@@ -11,7 +13,9 @@ from smtflow.core.nbest import Weights
 from smtflow.decode.decoder import Decoder
 from smtflow.decode.features.base import Feature
 from smtflow.decode.features.distortion import Distortion
+from smtflow.decode.features.hierarchical import HierarchicalReordering
 from smtflow.decode.features.language_model import LanguageModel
+from smtflow.decode.features.moses_operations import MosesOperations
 from smtflow.decode.features.phrase import PhrasePenalty, TranslationModel, UnknownWordPenalty, WordPenalty
 from smtflow.decode.features.reordering import LexicalReordering
 from smtflow.decode.moses_factors import WordClasses, split_classes
@@ -28,7 +32,7 @@ from smtflow.phrases.moses_format import read_phrase_table
 from smtflow.phrases.table import PhraseTable
 from smtflow.settings.decode import WIDEST_WINDOW, DecodeSettings
 
-_TABLE, _REORDERING = "PhraseDictionaryMemory", "LexicalReordering"
+_TABLE, _REORDERING, _OPERATIONS = "PhraseDictionaryMemory", "LexicalReordering", "OpSequenceModel"
 _LANGUAGE_MODELS = ("KENLM", "SRILM", "IRSTLM")
 _PLAIN = {
     kind.__name__: kind
@@ -36,11 +40,10 @@ _PLAIN = {
 }
 _REORDERING_TYPES = {
     f"{counted}msd-bidirectional-fe{suffix}"
-    for counted in ("", "wbe-", "phrase-")
+    for counted in ("", "wbe-", "phrase-", "hier-")
     for suffix in ("", "-allff")
 }
-_PLAIN_FACTORS = {"factor=0", "input-factor=0", "output-factor=0"}
-_CLASS_FACTORS = {"factor=0", "factor=1", "input-factor=0", "output-factor=0,1"}
+_KINDS = (_TABLE, *_LANGUAGE_MODELS, _OPERATIONS, *_PLAIN)
 # `order` and `num-features` repeat what the files say; the last three tell Moses how to load and tune.
 _ARGUMENTS = {"path", "type", "table-limit", "order", "num-features", "lazyken", "load", "tuneable"}
 _LIMITS = {"distortion-limit": "distortion_limit", "cube-pruning-pop-limit": "pops", "stack": "beam"}
@@ -70,21 +73,37 @@ def _check_sections(sections: dict[str, Section], path: Path) -> None:
                 raise line.error(f"[{name}] must be `{_FIXED[name][0]}`: one phrase table over plain words.")
 
 
-def _check_declaration(declaration: Declaration, factors: set[str]) -> None:
+def _count_classes(declarations: list[Declaration]) -> int:
+    """How many target factors follow the word."""
+    tables = (declaration for declaration in declarations if declaration.kind == _TABLE)
+    return next((table.arguments.get("output-factor", "0").count(",") for table in tables), 0)
+
+
+def _check_declaration(declaration: Declaration, class_count: int) -> None:
     line, kind, _, arguments = declaration
-    if kind not in {_TABLE, *_LANGUAGE_MODELS, *_PLAIN}:
-        known = ", ".join([_TABLE, *_LANGUAGE_MODELS, *_PLAIN])
-        raise line.error(f"{kind} is not supported. Use text tables and ARPA files, with: {known}.")
+    if kind not in _KINDS:
+        raise line.error(
+            f"{kind} is not supported. Use text tables and ARPA files, with: {', '.join(_KINDS)}."
+        )
+    numbers = [str(factor) for factor in range(class_count + 1)]
+    output = "0" if kind == _OPERATIONS else ",".join(numbers)
+    factors = {"input-factor": ["0"], "output-factor": [output], "factor": numbers}
     for key, value in arguments.items():
-        if key not in _ARGUMENTS and f"{key}={value}" not in factors:
+        if key not in _ARGUMENTS and value not in factors.get(key, ()):
             raise line.error(f"`{key}={value}` is not supported. Use a model without it.")
     if kind == _REORDERING and arguments.get("type") not in _REORDERING_TYPES:
         raise line.error("this type of reordering is not supported. Use wbe-msd-bidirectional-fe.")
-    if kind == _REORDERING and factors == _CLASS_FACTORS and "output-factor" not in arguments:
-        raise line.error("the phrase table has two target factors. Add `output-factor=0,1` here too.")
+    if kind == _REORDERING and class_count and "output-factor" not in arguments:
+        raise line.error(
+            f"the phrase table has several target factors. Add `output-factor={output}` here too."
+        )
 
 
-def _only(declarations: list[Declaration], kind: str) -> Declaration | None:
+def _is_hierarchical(declaration: Declaration) -> bool:
+    return declaration.kind == _REORDERING and declaration.arguments["type"].startswith("hier-")
+
+
+def _only(declarations: Iterable[Declaration], kind: str) -> Declaration | None:
     found = [declaration for declaration in declarations if declaration.kind == kind]
     if len(found) > 1:
         raise found[1].line.error(f"only one {kind} is supported. Merge the tables.")
@@ -110,14 +129,21 @@ def _settings(sections: dict[str, Section], table: Declaration) -> DecodeSetting
         raise given[str(fault["loc"][0])][0].error(f"{fault['msg']}. Correct the limit.") from None
 
 
-def _feature(declaration: Declaration, table: PhraseTable, classes: WordClasses | None) -> Feature:
+def _feature(declaration: Declaration, table: PhraseTable, classes: list[WordClasses]) -> Feature:
     if declaration.kind == _TABLE:
         return TranslationModel(table.scores.shape[1], declaration.name)
     if declaration.kind in _LANGUAGE_MODELS:
         ngrams = read_arpa(declaration.file())
-        if classes and declaration.arguments.get("factor") == "1":
-            return LanguageModel(classes.model(ngrams), declaration.name)
-        return LanguageModel(ngrams, declaration.name)
+        factor = int(declaration.arguments.get("factor", 0))
+        return LanguageModel(classes[factor - 1].model(ngrams) if factor else ngrams, declaration.name)
+    if declaration.kind == _OPERATIONS:
+        if len(table) and not len(table.links.values):
+            raise declaration.line.error(
+                "the phrase table has no word links. Use one with them, as `0-0 1-2`."
+            )
+        return MosesOperations(read_arpa(declaration.file()), declaration.name)
+    if _is_hierarchical(declaration):
+        return HierarchicalReordering(declaration.name)
     return _PLAIN[declaration.kind](declaration.name)
 
 
@@ -141,16 +167,17 @@ def load_moses(path: str | Path) -> Decoder:
     sections = read_sections(Path(path))
     _check_sections(sections, Path(path))
     declarations = parse_declarations(sections["feature"])
-    has_classes = any(d.kind == _TABLE and d.arguments.get("output-factor") == "0,1" for d in declarations)
+    class_count = _count_classes(declarations)
     for declaration in declarations:
-        _check_declaration(declaration, _CLASS_FACTORS if has_classes else _PLAIN_FACTORS)
-    phrases, reordering = _only(declarations, _TABLE), _only(declarations, _REORDERING)
+        _check_declaration(declaration, class_count)
+    phrases = _only(declarations, _TABLE)
+    reorderings = [_only(pick(_is_hierarchical, declarations), _REORDERING) for pick in (filterfalse, filter)]
     if phrases is None:
         raise sections["feature"].heading.error(f"there is no phrase table. Add a {_TABLE} line.")
     settings = _settings(sections, phrases)
-    table = read_phrase_table(phrases.file(), reordering.file() if reordering else None)
+    table = read_phrase_table(phrases.file(), *(found.file() if found else None for found in reorderings))
     if not len(table):
         _log.warning("%s has no phrases, so every word will be copied", phrases.file())
-    table, classes = split_classes(table, phrases.file()) if has_classes else (table, None)
+    table, classes = split_classes(table, class_count, phrases.file()) if class_count else (table, [])
     features = [_feature(declaration, table, classes) for declaration in declarations]
     return Decoder(table, features, _weights(sections["weight"], features), settings)

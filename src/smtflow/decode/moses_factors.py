@@ -1,4 +1,4 @@
-"""The one use of Moses's factors that we read: target words as `word|class`, with one class for each word."""
+"""The one use of Moses's factors that we read: target words as `word|class|...`, with fixed classes."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -25,15 +25,16 @@ class WordClasses(NamedTuple):
         return ClassModel(self.words, ids, ngrams)
 
 
-def split_classes(table: PhraseTable, path: Path) -> tuple[PhraseTable, WordClasses]:
-    """The table over plain target words, and their classes."""
-    classes: dict[str, str] = {}
+def split_classes(table: PhraseTable, count: int, path: Path) -> tuple[PhraseTable, list[WordClasses]]:
+    """The table over plain target words, and their classes in each of `count` further factors."""
+    classes: dict[str, list[str]] = {}
     for token in table.target_vocab.words:
-        word, _, name = token.rpartition("|")
-        if not word or not name:
-            raise InputError(f"{token[:40]!r} lacks a factor. Write each target word as `word|class`.", path)
-        if classes.setdefault(word, name) != name:
-            raise InputError(f"{word[:40]!r} has several second factors. Give each word one class.", path)
+        word, *names = token.rsplit("|", count)
+        if not word or len(names) < count or not all(names):
+            shape = "word" + "|class" * count
+            raise InputError(f"{token[:40]!r} lacks a factor. Write each target word as `{shape}`.", path)
+        if classes.setdefault(word, names) != names:
+            raise InputError(f"{word[:40]!r} has several classes in one factor. Give each word one.", path)
     words = Vocab.build(classes)[0]
-    names = Text.from_lines([*classes.values(), UNKNOWN_FACTOR])
-    return replace(table, target_vocab=words), WordClasses(words, names)
+    factors = zip(*classes.values(), [UNKNOWN_FACTOR] * count, strict=True)
+    return replace(table, target_vocab=words), [WordClasses(words, Text.from_lines(f)) for f in factors]

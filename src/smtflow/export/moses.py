@@ -1,8 +1,8 @@
 """A system's decoder as a Moses model: `moses.ini`, text tables and ARPA files.
 
 A class language model becomes a factored model (Koehn and Hoang 2007): target words are written
-`word|class`, and it reads that factor. The counts of rare phrases become further scores of the table.
-The reranker and MBR have no part in it, nor have the operation model and a user's features.
+`word|class`, and it reads that factor. The counts of rare phrases and of inserted words become further scores
+of the table. The reranker and MBR have no part in it, nor have a user's features.
 """
 
 import logging
@@ -21,6 +21,7 @@ from smtflow.decode.features.operation_sequence import OperationSequence
 from smtflow.decode.features.phrase import RarePhrases, TranslationModel
 from smtflow.decode.features.reordering import LexicalReordering
 from smtflow.decode.moses_factors import UNKNOWN_FACTOR
+from smtflow.export.moses_operations import inserted_words, operation_weights, write_operations
 from smtflow.export.moses_tables import with_target_factors, write_sorted_tables
 from smtflow.lm.arpa import write_arpa
 from smtflow.lm.class_model import ClassModel
@@ -28,7 +29,7 @@ from smtflow.lm.model import NgramModel
 from smtflow.phrases.table import PhraseTable
 from smtflow.system import System
 
-_INI, _PHRASES = "moses.ini", "phrase-table.gz"
+_INI, _PHRASES, _OPERATIONS = "moses.ini", "phrase-table.gz", "osm.arpa.gz"
 _REORDERING: dict[type, tuple[str, str]] = {
     LexicalReordering: ("wbe", "reordering-table.gz"),
     HierarchicalReordering: ("hier", "hierarchical-table.gz"),
@@ -58,19 +59,27 @@ def _class_models(features: list[Feature]) -> dict[str, ClassModel]:
 
 
 def _weights(feature: Feature, system: System) -> list[float]:
-    counts = system.weights.get(RarePhrases.name, []) if isinstance(feature, TranslationModel) else []
-    return [*system.weights[feature.name], *counts]
+    weights = system.weights
+    if isinstance(feature, OperationSequence):
+        return operation_weights(weights[feature.name])
+    if isinstance(feature, TranslationModel):
+        inserted = weights.get(OperationSequence.name, [])[-1:]
+        return [*weights[feature.name], *weights.get(RarePhrases.name, []), *inserted]
+    return list(weights[feature.name])
 
 
 def _declaration(feature: Feature, system: System, class_names: list[str]) -> str:
     factors = f"input-factor=0 output-factor={','.join(map(str, range(len(class_names) + 1)))}"
-    common = f"name={feature.name} num-features={len(_weights(feature, system))} {factors}"
+    named = f"name={feature.name} num-features={len(_weights(feature, system))}"
+    common = f"{named} {factors}"
     match feature:
         case TranslationModel():
             return f"PhraseDictionaryMemory {common} table-limit={system.search.table_limit} path={_PHRASES}"
         case LexicalReordering() | HierarchicalReordering():
             counted, path = _REORDERING[type(feature)]
             return f"LexicalReordering {common} type={counted}-msd-bidirectional-fe-allff path={path}"
+        case OperationSequence():
+            return f"OpSequenceModel {named} input-factor=0 output-factor=0 path={_OPERATIONS}"
         case LanguageModel(model=ClassModel(ngrams=ngrams)):
             factor = class_names.index(feature.name) + 1
             return (
@@ -83,13 +92,10 @@ def _declaration(feature: Feature, system: System, class_names: list[str]) -> st
 
 def _omissions(system: System) -> list[str]:
     """A sentence for each feature that has no equivalent."""
-    models = system.models
-    lost = [] if models.operation_model is None else [("the operation sequence model", "`osm: {order: 0}`")]
-    lost += [(f"the plugin `{plugin.attribute}`", "no `features.plugins`") for plugin in models.plugins]
     return [
-        f"{feature} is left out, so this model translates differently, and worse until it is tuned again. "
-        f"For an exact export, train with {setting}."
-        for feature, setting in lost
+        f"the plugin `{plugin.attribute}` is left out, so this model translates differently, and worse until "
+        "it is tuned again. For an exact export, train with no `features.plugins`."
+        for plugin in system.models.plugins
     ]
 
 
@@ -117,6 +123,8 @@ def _written_table(system: System, features: list[Feature]) -> PhraseTable:
     if limits := system.models.rare_phrases:
         assert table.counts is not None
         table = replace(table, scores=np.hstack((table.scores, RarePhrases(limits).of_counts(table.counts))))
+    if system.models.operation_model is not None:
+        table = replace(table, scores=np.column_stack((table.scores, inserted_words(table))))
     for model in _class_models(features).values():
         names = _class_ngrams(model).vocab.words
         factors.append([names[index] for index in model.word_ids(table.target_vocab).tolist()])
@@ -134,13 +142,13 @@ def export_moses(system: System, folder: str | Path, threads: int | None = None)
         raise InputError(f"cannot write there: {error.strerror}. Name a folder.", folder) from None
     for omission in _omissions(system):
         _log.warning("%s", omission)
-    features = [
-        f for f in system.models.built_in_features() if not isinstance(f, OperationSequence | RarePhrases)
-    ]
+    features = [f for f in system.models.built_in_features() if not isinstance(f, RarePhrases)]
     for feature in features:
         if isinstance(feature, LanguageModel):
             ngrams = _class_ngrams(feature.model) if isinstance(feature.model, ClassModel) else feature.model
             write_arpa(ngrams, folder / _arpa_file(feature), threads)
+        elif isinstance(feature, OperationSequence):
+            write_operations(feature.model, folder / _OPERATIONS, threads)
     reorderings = [folder / _REORDERING[type(f)][1] for f in features if type(f) in _REORDERING]
     write_sorted_tables(_written_table(system, features), folder / _PHRASES, reorderings, threads)
     write_lines(folder / _INI, _ini_lines(system, features))

@@ -2,7 +2,7 @@
 
 import logging
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -21,7 +21,7 @@ from smtflow.lm.arpa_parser import ArpaFile, Entries
 from smtflow.lm.builder import ModelBuilder, Ngrams
 from smtflow.lm.model import BEGIN, END, MARKERS, UNKNOWN, NgramModel
 
-_LOG_TEN = float(np.log(10))
+LOG_TEN = float(np.log(10))
 _MISSING_UNKNOWN_LOG10 = -100  # as in KenLM, so that scores equal those of Moses
 _DIGITS = 7
 _CHUNK_NGRAMS = 1 << 15
@@ -60,7 +60,7 @@ def _read_unigrams(entries: Entries, ids: np.ndarray, vocab: Vocab, path: str | 
     words = np.arange(len(vocab) + len(MARKERS), dtype=np.int32)
     if len(ids) < len(words):
         _log.warning("%s has no <unk>; unknown words get log10 probability %d", path, _MISSING_UNKNOWN_LOG10)
-    log_probabilities = np.full(len(words), _MISSING_UNKNOWN_LOG10 * _LOG_TEN, np.float32)
+    log_probabilities = np.full(len(words), _MISSING_UNKNOWN_LOG10 * LOG_TEN, np.float32)
     log_backoffs = np.zeros_like(log_probabilities)
     log_probabilities[ids], log_backoffs[ids] = entries.log_probabilities, entries.log_backoffs
     return Ngrams(np.zeros_like(words), words, log_probabilities, log_backoffs)
@@ -111,7 +111,7 @@ def _format_lines(
 ) -> int:
     size = 0
     for line in range(len(entries.words)):
-        size = format_float(entries.log_probabilities[line] / _LOG_TEN, _DIGITS, text, size)
+        size = format_float(entries.log_probabilities[line] / LOG_TEN, _DIGITS, text, size)
         for column in range(entries.words.shape[1]):
             text[size] = _SPACE if column else _TAB
             size += 1
@@ -121,7 +121,7 @@ def _format_lines(
                 size += 1
         if with_backoffs:
             text[size] = _TAB
-            size = format_float(entries.log_backoffs[line] / _LOG_TEN, _DIGITS, text, size + 1)
+            size = format_float(entries.log_backoffs[line] / LOG_TEN, _DIGITS, text, size + 1)
         text[size] = _NEWLINE
         size += 1
     return size
@@ -160,11 +160,16 @@ def _sections(model: NgramModel, slots: list[np.ndarray]) -> Iterator[Entries]:
         state_words[states - model.state_offsets[order]] = words[lengthening]
 
 
-def write_arpa(model: NgramModel, path: str | Path, threads: int | None = None) -> None:
-    """Write a model, compressed if the name ends in .gz, .bz2 or .xz."""
+def write_arpa(
+    model: NgramModel, path: str | Path, threads: int | None = None, *, names: Sequence[str] | None = None
+) -> None:
+    """Write a model, compressed if the name ends in .gz, .bz2 or .xz.
+
+    `names`: a distinct spelling for each word, to be written as it is.
+    """
     if np.isin(model.vocab.spellings.rows.values, list(b"\t\r")).any():
         raise InputError("a word holds a tab or a carriage return. Normalise the text and train again.", path)
-    spellings = Vocab.build([*map(escape, model.vocab.words), *MARKERS])[0].spellings.rows
+    spellings = Vocab.build([*(names or map(escape, model.vocab.words)), *MARKERS])[0].spellings.rows
     slots = _slots_of_each_order(model)
     sizes = [len(model.unigrams), *map(len, slots)]
     with open_output(path) as stream:

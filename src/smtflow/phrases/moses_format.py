@@ -133,12 +133,18 @@ def _read_reordering(path: str | Path, entries: _Entries) -> np.ndarray:
     return scores[pairs[: len(entries.scores)]]
 
 
-def read_phrase_table(path: str | Path, reordering_path: str | Path | None = None) -> PhraseTable:
+def read_phrase_table(
+    path: str | Path, reordering_path: str | Path | None = None, hierarchical_path: str | Path | None = None
+) -> PhraseTable:
     """Read a table whose lines may be in any order. Counts are kept if every line has all three."""
     entries = _read_entries(path)
     sources, source_ids = SequenceSet.from_rows(entries.sources.sentences)
     direct = entries.scores[:, min(_DIRECT_PROBABILITY, entries.scores.shape[1] - 1)]
     order = np.lexsort((-direct, source_ids))
+    reordering, hierarchical = (
+        None if scores_path is None else _read_reordering(scores_path, entries)[order]
+        for scores_path in (reordering_path, hierarchical_path)
+    )
     return PhraseTable(
         source_vocab=entries.sources.vocab,
         target_vocab=entries.targets.vocab,
@@ -147,9 +153,10 @@ def read_phrase_table(path: str | Path, reordering_path: str | Path | None = Non
         entry_offsets=offsets_of(np.bincount(source_ids)),
         targets=entries.targets.sentences.take(order),
         scores=entries.scores[order],
-        reordering=None if reordering_path is None else _read_reordering(reordering_path, entries)[order],
+        reordering=reordering,
         links=entries.links.take(order),
         counts=None if entries.counts is None else entries.counts[order],
+        hierarchical=hierarchical,
     )
 
 

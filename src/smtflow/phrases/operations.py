@@ -4,10 +4,12 @@ An aligned pair is one sequence of operations, and an n-gram model over them see
 reordering together, across phrase boundaries. An operation generates a unit (`smtflow.phrases.units`), or is:
 
     GAP        leave the source words here for later
-    FORWARD    go to the frontier, just after the rightmost word covered
+    FORWARD    go to the frontier, just after the rightmost word covered; every jump to the right does first
     BACK + n   go to the start of an open gap, passing n others
-    CONTINUE   cover another word of the last unit, after a jump
+    CONTINUE   cover another source word of the last unit
     IDENTICAL  copy a word; learnt from the units seen once whose two sides are spelt alike
+
+The sequences are those that Moses reads, so a model can be exported.
 """
 
 from dataclasses import dataclass
@@ -29,10 +31,11 @@ from smtflow.settings.lm import LanguageModelSettings, OperationModelSettings
 
 NOTHING = -1
 GAP, FORWARD, CONTINUE, IDENTICAL, BACK = range(5)
-_MOST_GAPS_PASSED = 7
+# The search's window of 64 words holds no more.
+_MOST_GAPS_PASSED = 31
 FIRST_UNIT = BACK + _MOST_GAPS_PASSED + 1
-# Three to get to a word, and one to cover it.
-_MOST_FOR_A_STEP = 4
+# Four to get to a word, and one to cover it.
+_MOST_FOR_A_STEP = 5
 _CHUNK_SENTENCES = 5000
 
 
@@ -53,16 +56,20 @@ class OperationModel:
 
 
 @inner
-def jump(at: int, to: int, frontier: int, is_open: bool, gaps: int, is_inside: bool) -> tuple[int, int, int]:
+def jump(
+    at: int, to: int, frontier: int, is_open: bool, gaps: int, is_inside: bool
+) -> tuple[int, int, int, int]:
     """The operations, some of them `NOTHING`, that lead from the source position `at` to another.
 
     `is_open`: the word at `at` is not covered. `gaps`: how many end between `to` and the frontier.
     `is_inside`: the word before `to` is not covered.
     """
-    leave = GAP if is_open and at < frontier else NOTHING
-    if to < frontier:
-        return leave, BACK + min(gaps - 1, _MOST_GAPS_PASSED), GAP if is_inside else NOTHING
-    return leave, FORWARD if at < frontier else NOTHING, GAP if is_inside else NOTHING
+    return (
+        GAP if is_open and at < frontier else NOTHING,
+        FORWARD if at < min(to, frontier) else NOTHING,
+        BACK + min(gaps - 1, _MOST_GAPS_PASSED) if to < frontier else NOTHING,
+        GAP if is_inside else NOTHING,
+    )
 
 
 @lean_kernel
@@ -77,12 +84,10 @@ def _write_operations(steps: Steps, covered: np.ndarray, operations: np.ndarray)
                     gaps = 0
                     for position in range(to + 1, frontier):
                         gaps += covered[position] == sentence and covered[position - 1] != sentence
-                    is_inside = to > 0 and covered[to - 1] != sentence
-                    row[0], row[1], row[2] = jump(at, to, frontier, covered[at] != sentence, gaps, is_inside)
-                    row[3] = CONTINUE
+                    is_open, is_inside = covered[at] != sentence, to > 0 and covered[to - 1] != sentence
+                    row[0], row[1], row[2], row[3] = jump(at, to, frontier, is_open, gaps, is_inside)
                 covered[to], at, frontier = sentence, to + 1, max(frontier, to + 1)
-            if steps.units[step] != NO_UNIT:
-                row[3] = FIRST_UNIT + steps.units[step]
+            row[4] = CONTINUE if steps.units[step] == NO_UNIT else FIRST_UNIT + steps.units[step]
 
 
 def _operations(steps: Steps) -> Ragged:
@@ -129,6 +134,4 @@ def train_operation_model(
     names, _ = Vocab.build(map(str, range(len(merged))))
     text = Text(names, Ragged(merged[sequences.values], sequences.offsets))
     ngrams = train_lm(text, LanguageModelSettings(order=settings.order), threads, warn=False)
-    return OperationModel(
-        bitext.source.vocab, bitext.target.vocab, units, ngrams.word_ids(names)[merged], ngrams
-    )
+    return OperationModel(bitext.source.vocab, bitext.target.vocab, units, ngrams.word_ids(names), ngrams)
