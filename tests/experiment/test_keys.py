@@ -61,7 +61,7 @@ PAIR_SCORE = ("prepare.aligner", "prepare.min_pair_score")
 SETTINGS = [
     key
     for key in setting_keys(Config)
-    if not key.startswith(("corpus.", "extra_lms.", "features.plugins", *KNOWN_WORDS, *PAIR_SCORE))
+    if not key.startswith(("corpus.", "extra_lms.", "features.plugins", "select.", *KNOWN_WORDS, *PAIR_SCORE))
 ]
 OTHER_VALUES = ["2", "3", "0.3", "true", "false", "[ibm1]", "[length]", "union", "none", "intl", "nl"]
 OTHER_VALUES += ["maxent", "16"]
@@ -104,6 +104,41 @@ def test_a_setting_reruns_what_depends_on_it_and_nothing_else(folder, key):
     expected = expected | {"train_rerank_models"} if key == "rerank.features" else expected
     sets = () if key == "prepare.drop_overlap" else HELD_OUT
     assert rerun(plan(folder, *sets), with_another_value(folder, key, *sets)) == expected
+
+
+SELECTION = {"select_data"} | ALIGNMENT
+
+
+@pytest.mark.parametrize("key", [key for key in setting_keys(Config) if key.startswith("select.")])
+def test_a_setting_of_selection_keeps_the_language_models(folder, key):
+    budget = "select.words=9" if key == "select.words" else "select.share=0.5"
+    values = {"select.method": "tfidf", "select.language_models": "selected"}
+    changed = (
+        plan(folder, budget, f"{key}={values[key]}")
+        if key in values
+        else with_another_value(folder, key, budget)
+    )
+    language_models = {"train_lm", "train_class_lm", "train_rerank_models"} | WEIGHTS
+    assert rerun(plan(folder), plan(folder, budget)) == SELECTION
+    assert rerun(plan(folder, budget), changed) == (language_models if "language" in key else SELECTION)
+
+
+@pytest.mark.parametrize(
+    ("option", "read"),
+    [
+        ("method=fda", {"dev.de", "test.de"}),
+        ("search=true", {"dev.de", "dev.en", "test.de"}),
+        ("method=active", set()),
+        ("method=random", set()),
+    ],
+)
+def test_selection_depends_on_no_test_reference(folder, option, read):
+    options = ("select.share=0.5", f"select.{option}")
+    before = plan(folder, *options)
+    files = [path for text in before.jobs["select_data"].inputs.values() for path in text.files]
+    assert set(map(os.path.basename, files)) == read
+    (folder / "test.en").write_text("quite other\nreferences\n")
+    assert rerun(before, plan(folder, *options)) == {"evaluate", "analyse_corpus"}
 
 
 def test_the_filters_aligner_counts_by_its_content(folder):

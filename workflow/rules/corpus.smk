@@ -43,3 +43,25 @@ rule prepare_corpus:
         "{params.title}"
     shell:
         RUN_STEP
+
+
+rule select_data:
+    """Select the training pairs that matter for the source side of dev and the test sets."""
+    input:
+        parents("select_data"),
+    output:
+        result("select_data"),
+    log:
+        log_file("select_data"),
+    benchmark:
+        benchmark_file("select_data")
+    threads: cores(corpus=0.05)
+    resources:
+        mem_mb=megabytes(corpus=12),
+        runtime=cpu_seconds(corpus=1.5),
+    params:
+        title=title("select_data"),
+    message:
+        "{params.title}"
+    shell:
+        RUN_STEP

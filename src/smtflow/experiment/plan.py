@@ -51,6 +51,10 @@ class _Planner:
         self._values["evaluate"]["tokenizer"] = config.evaluate.tokenizer_for(config.target)
         self._values["symmetrize"] = config.symmetrize.resolved("hmm" in config.align.models).model_dump()
         self._values["tune"]["seed"] = config.tuning_seed
+        # The jobs whose `train` the translation models and the language models learn from.
+        self._pairs = "select_data" if config.select else "prepare_corpus"
+        is_selected = config.select and config.select.language_models == "selected"
+        self._target_text = "select_data" if is_selected else "prepare_corpus"
         self.experiment = Experiment(config)
 
     def _add(
@@ -141,15 +145,35 @@ class _Planner:
             "prepare_corpus", settings, {"documents": "align_sentences"}, self._training | barred | scorer
         )
 
+    def selection(self) -> None:
+        if not (select := self._config.select):
+            return
+        names = (DEV, *self.experiment.test_sets) if select.reads_text else ()
+        named = {name: self._entry(name) for name in names}
+        held_out = ["dev" if name == DEV else "test" for name, entry in named.items() if not entry]
+        inputs = {
+            f"source of {name}": self._describe(entry, source_only=True)
+            for name, entry in named.items()
+            if entry
+        }
+        settings = {"select": select.model_dump(exclude={"search", "language_models"})}
+        settings |= self._settings("seed") if select.method == "random" else {}
+        values = settings | {"search": select.search, "held_out_sources": held_out}
+        if select.search and (dev := self._entry(DEV)):
+            inputs["set"] = self._describe(dev)
+        elif select.search:
+            values["held_out"] = "dev"
+        self._add("select_data", values, {"corpus": "prepare_corpus"}, inputs)
+
     def models(self) -> None:
-        corpus = {"corpus": "prepare_corpus"}
+        corpus, text = {"corpus": self._pairs}, {"corpus": self._target_text}
         self._add("align_words", self._settings("align"), corpus)
         self._add("symmetrize", self._settings("symmetrize"), {"alignment": "align_words"})
         self._add("extract_phrases", self._settings("phrases"), corpus | {"links": "symmetrize"})
-        self._add("train_lm", self._settings("lm"), corpus)
-        trained = [name for name in TRAINED_FEATURES if name in self._config.rerank.features]
-        self._add("train_rerank_models", {"features": trained}, corpus)
-        self._add("train_class_lm", self._settings("class_lm"), corpus)
+        self._add("train_lm", self._settings("lm"), text)
+        trained = [name for name in (*TRAINED_FEATURES, "regression") if name in self._config.rerank.features]
+        self._add("train_rerank_models", {"features": trained}, text)
+        self._add("train_class_lm", self._settings("class_lm"), text)
         for name, model in self._config.all_extra_lms.items():
             self._add_extra_lm(f"train_extra_lm/{name}", model)
         if self._config.osm.order:
@@ -167,7 +191,8 @@ class _Planner:
         barred = {name: prepared.inputs[name] for name in settings["named_sets"]}
         order = model.order or self._config.lm.order
         settings |= {"order": order, "classes": model.classes, "reads_train": reads_train}
-        self._add(path, settings, {"corpus": "prepare_corpus"}, texts | barred)
+        parents = {"corpus": "prepare_corpus"} | ({"train": self._target_text} if reads_train else {})
+        self._add(path, settings, parents, texts | barred)
         size = sum(text.characters for text in texts.values()) + reads_train * prepared.training_characters
         jobs[path] = replace(jobs[path], training_characters=size)
 
@@ -208,11 +233,20 @@ class _Planner:
             settings = self._settings("evaluate") | {"chance_seed": self._config.tuning_seed}
             self._add_on_set(f"evaluate/{name}", name, settings, decisions | {"decision": "build_system"})
 
+    def regression(self) -> None:
+        if not self._config.regress:
+            return
+        settings = self._settings("regress", "decode", "tune", "evaluate")
+        self._add_on_set("train_regression", DEV, settings, {"train": self._pairs, "lm": "train_lm"})
+        for name in self.experiment.test_sets:
+            parents = {"regression": "train_regression", "phrase_based": f"evaluate/{name}"}
+            self._add_on_set(f"evaluate_regression/{name}", name, self._settings("evaluate"), parents)
+
     def analysis(self) -> None:
         named = {name: self._entry(name) for name in (DEV, *self.experiment.test_sets)}
         held_out = {name: "dev" if name == DEV else "test" for name, entry in named.items() if not entry}
         inputs = {name: self._describe(entry) for name, entry in named.items() if entry}
-        parents = {"corpus": "prepare_corpus", "links": "symmetrize"}
+        parents = {"corpus": "prepare_corpus", "train": self._pairs, "links": "symmetrize"}
         self._add("analyse_corpus", {"held_out": held_out}, parents, inputs)
         if gold := self._config.corpus.gold:
             inputs = {"corpus.gold": self._inputs.describe_gold(gold)}
@@ -222,8 +256,10 @@ class _Planner:
 def plan_experiment(config: Config, inputs: Inputs) -> Experiment:
     planner = _Planner(config, inputs)
     planner.corpus()
+    planner.selection()
     planner.models()
     planner.translation()
+    planner.regression()
     planner.analysis()
     return planner.experiment
 

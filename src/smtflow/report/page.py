@@ -11,10 +11,21 @@ from markupsafe import Markup
 from smtflow.report import templates
 from smtflow.report.plots import colour, shared_name
 from smtflow.report.results import METRICS, Run
-from smtflow.report.sections import alignments, corpus, cost, decisions, scores, sentences, settings, training
+from smtflow.report.sections import (
+    alignments,
+    corpus,
+    cost,
+    decisions,
+    regression,
+    scores,
+    selection,
+    sentences,
+    settings,
+    training,
+)
 
 # In the page's order. Each module has a `TITLE`, a `describe(runs)` and a template of the same name.
-SECTIONS = (scores, decisions, sentences, corpus, training, alignments, cost, settings)
+SECTIONS = (scores, decisions, regression, sentences, corpus, selection, training, alignments, cost, settings)
 
 
 def _read(name: str) -> str:

@@ -8,7 +8,7 @@ and among those taken. Scores only fall, so the queue is lazy: only its top is e
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -16,6 +16,8 @@ from smtflow.core.errors import InputError
 from smtflow.core.heap import MAX_ITEMS, entry, heapify, remove_top, sift_down, top_item
 from smtflow.core.jit import inner, lean_kernel
 from smtflow.core.ragged import Ragged
+from smtflow.core.text import Text
+from smtflow.select.ngrams import distinct_ngrams, held_ngrams, sentence_counts
 from smtflow.settings.select import DecaySettings
 
 # Smaller values count as none: they would soon be denormal, which is slow.
@@ -34,6 +36,14 @@ class Candidates:
     """|f| for each feature."""
     idf: np.ndarray
     """log(|U| / count_U(f)) for each feature."""
+
+    @classmethod
+    def for_text(cls, pool: Text, text: Text, order: int, threads: int | None = None) -> Self:
+        """The features are the n-grams of `text`."""
+        features = distinct_ngrams(text.in_vocab(pool.vocab), order)
+        held = held_ngrams(features, pool.sentences, order, threads)
+        idf = inverse_frequency(sentence_counts(held, len(features)), len(pool.sentences.values))
+        return cls(held, pool.sentences.lengths, features.rows.lengths, idf)
 
 
 def inverse_frequency(counts: np.ndarray, pool_words: int) -> np.ndarray:
@@ -79,6 +89,9 @@ def _take_best(scores: _Scores, costs: np.ndarray, budget: int, heap: np.ndarray
     heapify(heap, size)
     while size and budget > 0:
         row = MAX_ITEMS - 1 - top_item(heap)
+        if costs[row] > budget:
+            size = remove_top(heap, size)
+            continue
         current = _queue_entry(scores, row)
         sift_down(heap, size, 0, current)
         if heap[0] == current:
@@ -93,7 +106,7 @@ def _take_best(scores: _Scores, costs: np.ndarray, budget: int, heap: np.ndarray
 def take_by_decay(
     candidates: Candidates, costs: np.ndarray, budget: int, settings: DecaySettings
 ) -> np.ndarray:
-    """Rows, best first, until their `costs` reach the budget. A row that costs nothing is never taken."""
+    """Rows, best first, passing over those that cost nothing or more than is left of the budget."""
     if len(costs) > MAX_ITEMS:
         raise InputError(f"the pool is over the limit of {MAX_ITEMS:,} sentences. Select from it in parts.")
     values = candidates.idf**settings.idf_exponent * candidates.ngram_lengths**settings.ngram_length_exponent

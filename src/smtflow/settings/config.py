@@ -23,7 +23,9 @@ from smtflow.settings.mbr import MbrSettings
 from smtflow.settings.neural import NeuralSettings
 from smtflow.settings.phrases import PhraseSettings
 from smtflow.settings.prepare import PrepareSettings
+from smtflow.settings.regress import RegressOptions
 from smtflow.settings.rerank import RerankSettings
+from smtflow.settings.select import SelectOptions
 from smtflow.settings.sentalign import SentenceAlignOptions
 from smtflow.settings.tune import TuneSettings
 
@@ -42,6 +44,8 @@ class Config(Settings):
     """Split each heavy step into this many jobs, for a cluster. No result depends on it."""
     sentalign: SentenceAlignOptions = SentenceAlignOptions()
     prepare: PrepareSettings = PrepareSettings()
+    select: SelectOptions | None = None
+    """Train on [the pairs selected](selection.md) for the source side of dev and the test sets."""
     align: AlignSettings = AlignSettings()
     symmetrize: SymmetrizeSettings = SymmetrizeSettings()
     phrases: PhraseSettings = PhraseSettings()
@@ -58,6 +62,8 @@ class Config(Settings):
     mbr: MbrSettings = MbrSettings()
     decide: DecideSettings = DecideSettings()
     evaluate: EvaluateSettings = EvaluateSettings()
+    regress: RegressOptions | None = None
+    """Also translate by [regression](regression.md), and compare. `regress: {}` takes the defaults."""
 
     @field_validator("extra_lms")
     @classmethod

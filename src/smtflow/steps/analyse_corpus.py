@@ -48,7 +48,7 @@ def _tokenized_sets(context: Context) -> dict[str, TokenizedSet]:
 
 
 def run(context: Context) -> None:
-    train = load_model(Bitext, context.parent("corpus") / "train")
+    train = load_model(Bitext, context.parent("train") / "train")
     analysis = analyse_corpus(train, _tokenized_sets(context), context.threads)
     write_json(context.output / "corpus.json", {"funnel": _funnel(context.parent("corpus"))} | analysis)
     links = load_model(Links, context.parent("links") / "links")

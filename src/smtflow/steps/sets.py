@@ -25,9 +25,18 @@ def read_set(context: Context) -> EvaluationSet:
     return read_held_out_set(context, context.settings["held_out"])
 
 
+def read_named_source(text: Input) -> list[str]:
+    if text.entry["source"]:
+        return read_lines(text.entry["source"], text.entry["encoding"])
+    return read_named_set(text).source
+
+
+def read_held_out_source(context: Context, stem: str) -> list[str]:
+    return read_lines(context.parent("corpus") / f"{stem}.source.txt")
+
+
 def read_set_source(context: Context) -> list[str]:
     """Without opening the references. So this may end in blank lines that `read_set` would drop."""
-    text = context.job.inputs.get("set")
-    if text and text.entry["source"]:
-        return read_lines(text.entry["source"], text.entry["encoding"])
-    return read_set(context).source
+    if text := context.job.inputs.get("set"):
+        return read_named_source(text)
+    return read_held_out_source(context, context.settings["held_out"])

@@ -24,7 +24,7 @@ def run(context: Context) -> None:
     preprocessor, references = load_preprocessor(context), _references(context)
     texts = [read_monolingual(path, preprocessor, references) for path in paths]
     if context.settings["reads_train"]:
-        texts.append(load_model(Bitext, context.parent("corpus") / "train").target)
+        texts.append(load_model(Bitext, context.parent("train") / "train").target)
     if not any(map(len, texts)):
         raise InputError("every line is a dev or test reference. Name other text.", paths[0])
     text, order = Text.concatenate(texts).compact(), context.settings["order"]
