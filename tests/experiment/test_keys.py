@@ -61,7 +61,9 @@ PAIR_SCORE = ("prepare.aligner", "prepare.min_pair_score")
 SETTINGS = [
     key
     for key in setting_keys(Config)
-    if not key.startswith(("corpus.", "extra_lms.", "features.plugins", "select.", *KNOWN_WORDS, *PAIR_SCORE))
+    if not key.startswith(
+        ("corpus.", "extra_lms.", "features.plugins", "regress.", "select.", *KNOWN_WORDS, *PAIR_SCORE)
+    )
 ]
 OTHER_VALUES = ["2", "3", "0.3", "true", "false", "[ibm1]", "[length]", "union", "none", "intl", "nl"]
 OTHER_VALUES += ["maxent", "16"]
@@ -139,6 +141,14 @@ def test_selection_depends_on_no_test_reference(folder, option, read):
     assert set(map(os.path.basename, files)) == read
     (folder / "test.en").write_text("quite other\nreferences\n")
     assert rerun(before, plan(folder, *options)) == {"evaluate", "analyse_corpus"}
+
+
+@pytest.mark.parametrize("key", [key for key in setting_keys(Config) if key.startswith("regress.")])
+def test_a_setting_of_regression_reruns_only_regression(folder, key):
+    on, expected = plan(folder, "regress={}"), {"train_regression", "evaluate_regression"}
+    is_solvers = key == "regress.solvers"
+    changed = plan(folder, f"{key}=ridge") if is_solvers else with_another_value(folder, key, "regress={}")
+    assert rerun(plan(folder), on) == rerun(on, changed) == expected
 
 
 def test_the_filters_aligner_counts_by_its_content(folder):

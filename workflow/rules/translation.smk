@@ -153,3 +153,47 @@ rule select_mbr:
         "{params.title}"
     shell:
         RUN_STEP
+
+
+rule train_regression:
+    """Choose each regression solver's strength, threshold and decoding weights on the dev set."""
+    input:
+        parents("train_regression"),
+    output:
+        result("train_regression"),
+    log:
+        log_file("train_regression"),
+    benchmark:
+        benchmark_file("train_regression")
+    threads: cores(sentences=4)
+    resources:
+        mem_mb=megabytes(corpus=25, candidates=400),
+        runtime=cpu_seconds(corpus=0.3, sentences=250),
+    params:
+        title=title("train_regression"),
+    message:
+        "{params.title}"
+    shell:
+        RUN_STEP
+
+
+rule evaluate_regression:
+    """Translate a test set by regression, and score it beside the phrase-based system."""
+    input:
+        parents("evaluate_regression"),
+    output:
+        result("evaluate_regression"),
+    log:
+        log_file("evaluate_regression"),
+    benchmark:
+        benchmark_file("evaluate_regression")
+    threads: cores(sentences=2)
+    resources:
+        mem_mb=megabytes(corpus=5, candidates=150),
+        runtime=cpu_seconds(sentences=30),
+    params:
+        title=title("evaluate_regression"),
+    message:
+        "{params.title}"
+    shell:
+        RUN_STEP

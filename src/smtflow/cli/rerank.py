@@ -55,6 +55,17 @@ def _models(
     return replace(models, lexicon=load_model(Lexicon, lexicon)) if lexicon else models
 
 
+def _with_regression(models: "RerankModels", folder: Path, settings: RerankSettings) -> "RerankModels":
+    from dataclasses import replace
+
+    from smtflow.core.model_files import load_model
+    from smtflow.regress.translator import RegressionTranslator
+
+    if "regression" not in settings.features:
+        raise InputError("no feature reads --regression. Drop it, or add regression to --features.")
+    return replace(models, regression=load_model(RegressionTranslator, folder).model)
+
+
 def _report(table: "dict[str, Accuracy]", path: Path | None) -> None:
     _log.info("%-8s  exact match  five-best  word accuracy", "")
     for name, row in table.items():
@@ -75,6 +86,7 @@ def command(
     lexicon: Path | None = None,
     target_text: Path | None = None,
     joint_models: Path | None = None,
+    regression: Path | None = None,
     output: Output = STANDARD_STREAM,
     nbest_file: Path | None = None,
     report: Path | None = None,
@@ -106,6 +118,8 @@ def command(
         Tokenised text of the target language, from which the features' language models are trained.
     joint_models
         The folder that `smtflow train-neural` wrote, for the neural features, Model 1 and word links.
+    regression
+        The folder that `smtflow regress --train` wrote, for the regression feature.
     nbest_file
         Also write the reranked lists here, with their new features and totals.
     report
@@ -123,8 +137,8 @@ def command(
     from smtflow.rerank.reranker import Reranker, fit_reranker
 
     has_metric = (evaluate, target) != (EvaluateSettings(), None)
-    if (lexicon or joint_models) and not source:
-        option = "--lexicon" if lexicon else "--joint-models"
+    if (lexicon or joint_models or regression) and not source:
+        option = "--lexicon" if lexicon else "--joint-models" if joint_models else "--regression"
         raise InputError(f"{option} scores candidates against their source. Give --source too.")
     if gold and (reference or metric):
         raise InputError("--gold says by itself which candidates are right. Drop --reference and --metric.")
@@ -159,6 +173,8 @@ def command(
 
     sources = Text.from_lines(read_sentences(source, len(lists))) if source else None
     models = _models(lexicon, target_text, joint_models, settings, threads)
+    if regression:
+        models = _with_regression(models, regression, settings)
     if reranker:
         rescored = reranker.rescore(reranker.add_features(lists, sources, models, threads))
     else:

@@ -5,7 +5,8 @@ import numpy as np
 from smtflow.core.errors import InputError
 from smtflow.core.sequences import SequenceSet
 from smtflow.core.text import Text
-from smtflow.regress.model import Fit, RegressionModel, map_fits
+from smtflow.regress.fits import Fit, map_fits
+from smtflow.regress.model import RegressionModel
 from smtflow.regress.ngrams import ngram_spans, places_in
 
 

@@ -9,6 +9,7 @@ from smtflow.core.text import Text
 from smtflow.lm.class_model import ClassModel
 from smtflow.lm.model import NgramModel
 from smtflow.neural.joint_models import JointModels
+from smtflow.regress.model import RegressionModel
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +34,7 @@ class RerankModels:
     neural: JointModels | None = None
     aligner: Aligner | None = None
     """Links the words of candidates that come with no derivations."""
+    regression: RegressionModel | None = None
 
 
 def backwards(text: Text) -> Text:

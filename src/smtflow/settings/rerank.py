@@ -13,6 +13,7 @@ FeatureName = Literal[
     "coarse_lm",
     "backward_lm",
     "word_order",
+    "regression",
     "sparse_words",
     "sparse_classes",
 ]
@@ -25,8 +26,8 @@ TRAINED_FEATURES = ("coarse_lm", "backward_lm", "sparse_classes")
 class RerankSettings(Settings):
     features: tuple[str, ...] = ("model1", "consensus", "length", "coarse_lm")
     """Features to add to the decoder's: model1, consensus, length, coarse_lm, backward_lm, word_order,
-    sparse_words, sparse_classes, or your own function, as `file.py:name` or `package.module:name`.
-    none adds nothing."""
+    regression, sparse_words, sparse_classes, or your own function, as `file.py:name` or
+    `package.module:name`. none adds nothing."""
 
     neural: bool = True
     """Also add the scores of two neural joint models. The command needs --joint-models for that."""

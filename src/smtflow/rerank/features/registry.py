@@ -19,6 +19,7 @@ from smtflow.rerank.features.language_models import backward_lm, coarse_lm
 from smtflow.rerank.features.length import length
 from smtflow.rerank.features.model1 import model1
 from smtflow.rerank.features.neural import neural
+from smtflow.rerank.features.regression import regression
 from smtflow.rerank.features.sparse import sparse_classes, sparse_words
 from smtflow.rerank.features.user import user_feature
 from smtflow.rerank.features.word_order import word_order
@@ -34,6 +35,7 @@ FEATURES: dict[str, Feature] = {
     "coarse_lm": coarse_lm,
     "backward_lm": backward_lm,
     "word_order": word_order,
+    "regression": regression,
     "sparse_words": sparse_words,
     "sparse_classes": sparse_classes,
 }
