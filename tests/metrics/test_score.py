@@ -6,6 +6,7 @@ import pytest
 import sacrebleu
 
 from smtflow.core.errors import InputError
+from smtflow.metrics.f1 import NgramF1
 from smtflow.metrics.score import score
 from smtflow.settings.evaluate import EvaluateSettings
 
@@ -65,6 +66,8 @@ def test_command(smtflow, tmp_path):
         (tmp_path / name).write_text("\n".join(lines))
     expected, text = score(HYPOTHESES, [FIRST, SECOND]), "\n".join(HYPOTHESES)
     printed = smtflow("score", "-", "a", "b", "--json", stdin=text, cwd=tmp_path).stdout
-    assert json.loads(printed) == vars(expected)
+    f1, precision, recall = NgramF1()(HYPOTHESES, [FIRST, SECOND])
+    added = {"f1": f1, "f1_precision": precision, "f1_recall": recall, "f1_order": 4}
+    assert json.loads(printed) == vars(expected) | added
     assert smtflow("score", "a", "a", cwd=tmp_path).stdout.startswith("BLEU 100.00  nrefs:1|")
     assert "a has 3 lines but short has 2" in smtflow("score", "a", "short", cwd=tmp_path, fails=True).stderr

@@ -28,6 +28,7 @@ COMMANDS = {
     "tune": "Fit feature weights to n-best lists.",
     "rerank": "Train or apply a reranker over n-best lists.",
     "mbr": "Pick from n-best lists by minimum Bayes risk.",
+    "combine": "Make one translation from several systems' outputs.",
     "score": "Score translations against references.",
 }
 

@@ -19,8 +19,18 @@ _NEWTON_STEPS = 25
 _SLOPE_PRIOR = 1.0
 
 
-def _sigmoid(logits: np.ndarray) -> np.ndarray:
+def sigmoid(logits: np.ndarray) -> np.ndarray:
     return 0.5 + 0.5 * np.tanh(logits / 2)
+
+
+def fit_logistic(design: np.ndarray, targets: np.ndarray, prior: np.ndarray, steps: int) -> np.ndarray:
+    """Logistic regression by Newton's method. `prior` is the precision of a Gaussian around weights of 0."""
+    fitted = np.zeros(design.shape[1])
+    for _ in range(steps):
+        chances = sigmoid(design @ fitted)
+        curvature = design.T * (chances * (1 - chances)) @ design + prior
+        fitted += np.linalg.solve(curvature, design.T @ (targets - chances) - prior @ fitted)
+    return fitted
 
 
 def _ridge(inputs: np.ndarray, outcomes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -39,11 +49,7 @@ def _platt(predictions: np.ndarray, reached: np.ndarray) -> tuple[float, float]:
     hits, misses = reached.sum(), (~reached).sum()
     targets = np.where(reached, (hits + 1) / (hits + 2), 1 / (misses + 2))
     design, prior = np.column_stack((predictions, np.ones(len(reached)))), np.diag([_SLOPE_PRIOR, 0])
-    fitted = np.zeros(2)
-    for _ in range(_NEWTON_STEPS):
-        chances = _sigmoid(design @ fitted)
-        curvature = design.T * (chances * (1 - chances)) @ design + prior
-        fitted += np.linalg.solve(curvature, design.T @ (targets - chances) - prior @ fitted)
+    fitted = fit_logistic(design, targets, prior, _NEWTON_STEPS)
     return float(fitted[0]), float(fitted[1])
 
 
@@ -73,4 +79,4 @@ class Calibrated:
         return cls(zeros, zeros, zeros, float(np.log((reached.sum() + 1) / ((~reached).sum() + 1))))
 
     def probabilities(self, inputs: np.ndarray) -> np.ndarray:
-        return _sigmoid(weighted_sum(inputs.clip(self.lows, self.highs), self.weights) + self.bias)
+        return sigmoid(weighted_sum(inputs.clip(self.lows, self.highs), self.weights) + self.bias)

@@ -76,7 +76,7 @@ class Options:
         return options, kept
 
 
-def _match_spans(table: PhraseTable, sources: Text, longest: int) -> np.ndarray:
+def match_spans(table: PhraseTable, sources: Text, longest: int) -> np.ndarray:
     sentences = sources.in_vocab(table.source_vocab)
     sentence_ends = np.repeat(sentences.offsets[1:], sentences.lengths)
     ends = np.arange(len(sentences.values))[:, None] + np.arange(1, longest + 1)
@@ -139,7 +139,7 @@ def collect_options(
         [sources.sentences.offsets[term.sentence] + term.start for term in terms], np.int64
     )
     term_lengths = np.array([term.end - term.start for term in terms], np.int64)
-    spans = _match_spans(
+    spans = match_spans(
         table, sources, term_lengths.max(initial=np.clip(table.longest_source, 1, WIDEST_WINDOW))
     )
     matched = spans != ABSENT

@@ -22,12 +22,15 @@ class BulkTokenizer:
 
     def __call__(self, lines: Sequence[str]) -> Ragged:
         """Each line's tokens, as ids that hold for this call only."""
+        return self.text(lines).sentences
+
+    def text(self, lines: Sequence[str]) -> Text:
         if self._lowercase:
             lines = [line.lower() for line in lines]
         lines = [f"{_EDGE}{line.strip()}{_EDGE}" for line in lines]
         if self._splits_characters:
             lines = self._isolate_characters(lines)
-        return Text.from_lines(lines).map_words(self._tokenize_word).sentences
+        return Text.from_lines(lines).map_words(self._tokenize_word)
 
     def _isolate_characters(self, lines: list[str]) -> list[str]:
         """Without this, a line with no spaces would be one word, and each line a new one."""

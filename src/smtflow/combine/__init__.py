@@ -1,0 +1,1 @@
+"""System combination: one translation from the outputs of several systems."""
