@@ -6,6 +6,8 @@ import pytest
 
 OPTIONS = """rerank: {neural: false, features: [length, regression]}
 regress: {}
+combine: {regression: true}
+select: {share: 0.8}
 """
 
 
@@ -31,3 +33,13 @@ def test_regression_is_scored_beside_the_phrase_based_system(related):
     section = (related.results / "report.html").read_text().partition('<table class="regression">')[2]
     assert f"<td>{dense['f1']:.2f}</td>" in section
     assert '"regression": [' in (main / "train_reranker" / "reranker" / "model.json").read_text()
+
+
+def test_a_selection_trains_the_translation_models(related):
+    main = related.results / "main"
+    pool = (main / "prepare_corpus/train.source.tok").read_text(encoding="utf-8").splitlines()
+    chosen = [pool[int(line) - 1] for line in (main / "select_data/lines.txt").read_text().split()]
+    assert 0.79 < len(" ".join(chosen).split()) / len(" ".join(pool).split()) < 0.801
+    assert len((main / "symmetrize/links.txt").read_text().splitlines()) == len(chosen)
+    page = (related.results / "report.html").read_text(encoding="utf-8")
+    assert "by reading the source side of dev and of the test sets, but no test reference" in page
