@@ -7,6 +7,7 @@ include: "workflow/rules/corpus.smk"
 include: "workflow/rules/models.smk"
 include: "workflow/rules/translation.smk"
 include: "workflow/rules/results.smk"
+include: "workflow/rules/combination.smk"
 include: "workflow/rules/shards.smk"
 
 

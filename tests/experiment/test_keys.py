@@ -62,7 +62,16 @@ SETTINGS = [
     key
     for key in setting_keys(Config)
     if not key.startswith(
-        ("corpus.", "extra_lms.", "features.plugins", "regress.", "select.", *KNOWN_WORDS, *PAIR_SCORE)
+        (
+            "combine.",
+            "corpus.",
+            "extra_lms.",
+            "features.plugins",
+            "regress.",
+            "select.",
+            *KNOWN_WORDS,
+            *PAIR_SCORE,
+        )
     )
 ]
 OTHER_VALUES = ["2", "3", "0.3", "true", "false", "[ibm1]", "[length]", "union", "none", "intl", "nl"]

@@ -7,6 +7,7 @@ import pytest
 OPTIONS = """rerank: {neural: false, features: [length, regression]}
 regress: {}
 combine: {regression: true}
+experiments: {plain: {decide: {rule: first}}}
 select: {share: 0.8}
 """
 
@@ -43,3 +44,14 @@ def test_a_selection_trains_the_translation_models(related):
     assert len((main / "symmetrize/links.txt").read_text().splitlines()) == len(chosen)
     page = (related.results / "report.html").read_text(encoding="utf-8")
     assert "by reading the source side of dev and of the test sets, but no test reference" in page
+
+
+def test_the_experiments_are_combined(related):
+    combined = (related.results / "combined" / "translations" / "animals.txt").read_text()
+    assert combined == (related.folder / "test.en").read_text()
+    assert related.scores()["combined", "animals", "final"]["bleu"] == "100.00"
+    found = json.loads((related.results / "main" / "combine" / "animals" / "combination.json").read_text())
+    assert [member["name"] for member in found["members"]] == ["main", "plain"]
+    assert list(found["weights"]) == ["lm", "regression", "length", "tokens"]
+    section = (related.results / "report.html").read_text().partition('<table class="combination">')[2]
+    assert "combined</th><td>100.00</td>" in section

@@ -1,4 +1,4 @@
-"""A phrase table's F1 without decoding: the target n-grams that it offers for a sentence, against its reference.
+"""A phrase table's F1 without decoding: the n-grams that it offers for a sentence, against the reference.
 
 Every phrase of the sentence that is in the table offers the n-grams inside its likeliest translations.
 """

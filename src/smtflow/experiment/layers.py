@@ -44,7 +44,7 @@ def make_layer(values: Any, document: Document, location: Location = ()) -> Laye
     if not isinstance(values, dict | None):
         raise document.error("expected settings here, as in `lm: {order: 3}`.", location)
     settings = _nested(values or {})
-    for key in VARIANT_KEYS if location else ():
+    for key in (*VARIANT_KEYS, "combine") if location else ():
         if key in settings:
             raise document.error(f"`{key}` goes at the top level, not inside a variant.", (*location, key))
     return Layer(settings, document, location)

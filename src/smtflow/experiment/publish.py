@@ -18,6 +18,7 @@ from smtflow.core.lines import open_output
 from smtflow.experiment.job import SHAPING_LIBRARIES, Job, library_version
 from smtflow.experiment.plan import Experiment
 from smtflow.experiment.store import REPORT_FILES, Store, read_json, write_json
+from smtflow.settings.combine import COMBINED
 
 
 class Item(NamedTuple):
@@ -61,6 +62,10 @@ def wanted_items(experiments: dict[str, Experiment], report: Job) -> dict[str, I
         for test_set in experiment.test_sets:
             final = Item(jobs[f"evaluate/{test_set}"].address, "final.txt", is_copy=True)
             items[f"{name}/translations/{test_set}.txt"] = final
+        for path, job in jobs.items():
+            if job.step == "combine":
+                final = Item(job.address, "final.txt", is_copy=True)
+                items[f"{COMBINED}/translations/{path.partition('/')[2]}.txt"] = final
     return items
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import IO
 
 from smtflow.experiment.causes import explain
+from smtflow.experiment.combination import plan_combination
 from smtflow.experiment.inputs import Inputs
 from smtflow.experiment.job import Job
 from smtflow.experiment.layers import Layer
@@ -30,6 +31,7 @@ class Run:
         inputs = Inputs(self.folder, memory, downloads, may_download=may_download)
         self.experiments = {name: plan_experiment(config, inputs) for name, config in configs.items()}
         inputs.save()
+        plan_combination(self.experiments, config_path)
         self.report = plan_report(self.experiments, self.folder)
         planned = [job for experiment in self.experiments.values() for job in experiment.jobs.values()]
         self.jobs: dict[str, Job] = {job.address: job for job in (*planned, self.report)}

@@ -13,6 +13,7 @@ from smtflow.report.plots import colour, shared_name
 from smtflow.report.results import METRICS, Run
 from smtflow.report.sections import (
     alignments,
+    combination,
     corpus,
     cost,
     decisions,
@@ -25,7 +26,19 @@ from smtflow.report.sections import (
 )
 
 # In the page's order. Each module has a `TITLE`, a `describe(runs)` and a template of the same name.
-SECTIONS = (scores, decisions, regression, sentences, corpus, selection, training, alignments, cost, settings)
+SECTIONS = (
+    scores,
+    combination,
+    decisions,
+    regression,
+    sentences,
+    corpus,
+    selection,
+    training,
+    alignments,
+    cost,
+    settings,
+)
 
 
 def _read(name: str) -> str:

@@ -72,6 +72,12 @@ class Run:
     def rule_choice(self) -> dict[str, Any]:
         return self.read("build_system", "rule.json")
 
+    @cached_property
+    def combinations(self) -> dict[str, dict[str, Any]]:
+        """By test set. Only the first run has them."""
+        jobs = (job for job in self.jobs if job.startswith("combine/"))
+        return {job.partition("/")[2]: self.read(job, "combination.json") for job in jobs}
+
     def cost(self, job: str) -> dict[str, float] | None:
         """Logs are no part of a result, and may have been removed."""
         path = self.store.log(self.jobs[job], "cost.json")

@@ -5,7 +5,8 @@ from statistics import fmean, stdev
 from typing import Any
 
 from smtflow.report.configs import differing_only_in
-from smtflow.report.results import METRICS, Run
+from smtflow.report.results import FINAL, METRICS, Run
+from smtflow.settings.combine import COMBINED
 
 _HEADER = "experiment\ttest_set\tdecision\tbleu\tchrf\tlength_ratio\tbleu_signature\tchrf_signature"
 _SCORES = "{bleu:.2f}\t{chrf:.2f}\t{length_ratio:.3f}\t{bleu_signature}\t{chrf_signature}"
@@ -19,7 +20,11 @@ def score_lines(runs: Sequence[Run]) -> list[str]:
         for evaluation in run.evaluations
         for decision, scores in evaluation.scores.items()
     )
-    return [_HEADER, *rows]
+    combined = (
+        f"{COMBINED}\t{test_set}\t{FINAL}\t{_SCORES.format(**found['scores'])}"
+        for test_set, found in runs[0].combinations.items()
+    )
+    return [_HEADER, *rows, *combined]
 
 
 def seed_rows(runs: Sequence[Run]) -> list[dict[str, Any]]:

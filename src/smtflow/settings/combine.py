@@ -2,10 +2,13 @@
 
 from typing import Annotated
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator
 
 from smtflow.settings.base import Settings
 from smtflow.settings.corpus import as_list
+
+COMBINED = "combined"
+"""The name under which a config's combination is shown."""
 
 
 class CombineSettings(Settings):

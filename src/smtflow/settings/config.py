@@ -6,6 +6,7 @@ from pydantic import Field, ValidationInfo, field_validator
 
 from smtflow.settings.align import AlignSettings, SymmetrizeSettings
 from smtflow.settings.base import Settings
+from smtflow.settings.combine import CombineOptions
 from smtflow.settings.corpus import CorpusSettings
 from smtflow.settings.decide import DecideSettings
 from smtflow.settings.decode import DecodeSettings
@@ -64,6 +65,8 @@ class Config(Settings):
     evaluate: EvaluateSettings = EvaluateSettings()
     regress: RegressOptions | None = None
     """Also translate by [regression](regression.md), and compare. `regress: {}` takes the defaults."""
+    combine: CombineOptions | None = None
+    """Also [combine](combination.md) the experiments' translations. `combine: {}` takes the defaults."""
 
     @field_validator("extra_lms")
     @classmethod
