@@ -10,7 +10,7 @@ from smtflow.settings.corpus import as_list
 Solver = Literal["ridge", "stagewise"]
 Way = Literal["graph", "table"]
 
-DEFAULT_STRENGTHS: dict[Solver, float] = {"ridge": 3.0, "stagewise": 0.8}
+DEFAULT_STRENGTHS: dict[Solver, float] = {"ridge": 10.0, "stagewise": 0.8}
 
 
 class InstanceSettings(Settings):
@@ -30,7 +30,7 @@ class RegressionSettings(InstanceSettings):
 
     strength: float | None = Field(default=None, ge=1e-3, le=1e6)
     """λ: the penalty of ridge, or the correlation at which stagewise stops. By default it is chosen on
-    the dev set; without one, it is 3 and 0.8."""
+    the dev set; without one, it is 10 and 0.8."""
 
     @property
     def resolved_strength(self) -> float:
