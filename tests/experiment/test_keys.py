@@ -351,3 +351,26 @@ def test_a_users_decoder_feature_counts_by_its_source(folder):
     assert (
         rerun(plan(folder), before) == rerun(before, plan(folder, "features.plugins=[own.py:Own]")) == WEIGHTS
     )
+
+
+def test_combining_adds_only_its_own_jobs(folder):
+    variant = "experiments={short: {lm: {order: 3}}}"
+    on = plan(folder, variant, "combine={}")
+    assert rerun(plan(folder, variant), on) == {"decide_dev", "combine"}
+    for change in ("merge=false", "language_model=false", "regression=true", "experiments=[short, main]"):
+        assert rerun(on, plan(folder, variant, f"combine.{change}")) == {"combine"}
+
+
+@pytest.mark.parametrize(
+    ("experiments", "names", "message"),
+    [
+        ("{}", "[]", "two or more"),
+        ("{a: {}}", "[a, b]", "names b"),
+        ("{combined: {}}", "[]", "Rename"),
+        ("{a: {corpus.dev: {source: other.de, target: other.en}}}", "[]", "differ in their dev or test"),
+        ("{a: {combine: {merge: false}}}", "[]", "top level"),
+    ],
+)
+def test_experiments_that_cannot_be_combined_are_refused(folder, experiments, names, message):
+    with pytest.raises(ValueError, match=message):
+        plan(folder, f"experiments={experiments}", f"combine.experiments={names}")

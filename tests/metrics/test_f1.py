@@ -1,3 +1,4 @@
+import json
 from collections import Counter
 
 import numpy as np
@@ -5,8 +6,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from smtflow.core.text import Text
+from smtflow.decode.offers import offered_ngrams
 from smtflow.metrics.f1 import F1Scores, NgramF1, ngram_set, offer_statistics
-from smtflow.settings.f1 import F1Settings
+from smtflow.phrases.moses_format import read_phrase_table
+from smtflow.settings.f1 import F1Settings, OfferSettings
 
 LINES = st.lists(st.sampled_from("abc"), max_size=7).map(" ".join)
 
@@ -42,3 +46,17 @@ def test_a_translation_is_split_into_the_tokens_of_bleu():
 def test_an_offer_is_held_against_the_distinct_ngrams_of_the_best_reference():
     offers = [ngram_set("a b", 2) | {"c"}, set()]
     assert offer_statistics(offers, [["x", "y"], ["a b a b", ""]], 2).tolist() == [[4, 4, 3], [0, 1, 0]]
+
+
+def test_a_table_is_scored_by_the_likeliest_translations_that_it_offers(smtflow, tmp_path):
+    entries = [("das", "the", 0.6), ("das", "that", 0.4), ("das haus", "the house", 1), ("boot", "boat", 1)]
+    (tmp_path / "table").write_text("".join(f"{s} ||| {t} ||| 1 1 {p} 1\n" for s, t, p in entries))
+    (tmp_path / "source").write_text("das haus\n\nneu\n")
+    (tmp_path / "reference").write_text("that house\n\nnew\n")
+    command = ("score", "source", "reference", "--table", "table", "--table-limit", 2, "--json")
+    found = json.loads(smtflow(*command, cwd=tmp_path).stdout)
+    assert found == {"f1": 50, "f1_precision": 50, "f1_recall": 50, "f1_order": 4}
+    first = offered_ngrams(
+        read_phrase_table(tmp_path / "table"), Text.from_lines(["das"]), OfferSettings(table_limit=1)
+    )
+    assert list(first) == [{"the"}]

@@ -1,4 +1,4 @@
-"""Each sentence's candidates: the systems' lines and a few merged ones, with their expected BLEU.
+"""Each sentence's candidates: the systems' lines and a few merged ones, with their expected gain.
 
 A line that has a reference is handled by beliefs that were learnt on the other folds, so the reranker
 learns from candidates like those of new text.
@@ -19,12 +19,15 @@ from smtflow.core.parallel import chunks, map_threads, shard_bounds, with_progre
 from smtflow.core.ragged import Ragged, offsets_of
 from smtflow.metrics.bleu import Bleu
 from smtflow.metrics.references import References
+from smtflow.metrics.sums import ORDERS
 from smtflow.settings.evaluate import EvaluateSettings
 from smtflow.settings.rerank import RerankSettings
 from smtflow.tune.lists import best_rows
 
-# Lines are merged for these multiples of the expected length, so that the reranker can set the text's.
-_STRETCHES = (1.0, 0.95, 1.05)
+# A line is merged at each of these costs of a word, so that the reranker can set the text's length.
+_WORD_COSTS = (0.4, 0.1, 0.7)
+_NOVELTY_POWER = 4
+_LEAST_NOVELTY = 0.01
 _SENTENCES_PER_CHUNK = 32
 
 
@@ -33,6 +36,8 @@ class Candidates(NamedTuple):
     """The same number for each sentence, the systems' first."""
     gains: np.ndarray
     vote_weights: np.ndarray
+    importance: np.ndarray
+    """Of each line that has a reference."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,21 +46,35 @@ class _Proposer:
     systems: int
     lengths: np.ndarray
     """Of each sentence's reference, as expected."""
-    stretches: Sequence[float]
-    metric: Bleu
+    word_costs: Sequence[float]
 
     def __call__(self, work: tuple[BeliefModel, int, int]) -> tuple[list[str], np.ndarray]:
         model, start, end = work
         lines = self.pieces.text.sentences.slice(start * self.systems, end * self.systems)
         beliefs = model.beliefs(Votes.count(self.pieces.words(lines), self.systems))
-        outputs = Outputs(self.pieces, lines, self.systems, beliefs, self.metric)
-        lengths, sizes = self.lengths[start:end], np.full(end - start, self.systems)
-        best = lines.take(best_rows(outputs.gains(lines, sizes, lengths), offsets_of(sizes)))
+        worths = beliefs / (ORDERS * np.array(model.precisions)[:, None])
+        outputs = Outputs(self.pieces, lines, self.systems, worths, self.lengths[start:end])
+        sizes, usual = np.full(end - start, self.systems), _WORD_COSTS[0]
+        best = lines.take(best_rows(outputs.gains(lines, sizes, usual), offsets_of(sizes)))
         merged: list[Ragged] = []
-        for stretch in self.stretches:
-            merged.append(climb(outputs, merged[0] if merged else best, stretch * lengths))
+        for cost in self.word_costs:
+            merged.append(climb(outputs, merged[0] if merged else best, cost))
         candidates = interleaved([lines, *merged], end - start)
-        return self.pieces.lines(candidates), outputs.gains(candidates, sizes + len(self.stretches), lengths)
+        return self.pieces.lines(candidates), outputs.gains(candidates, sizes + len(merged), usual)
+
+
+def _importance(outputs: Sequence[Sequence[str]], references: References, metric: Bleu) -> np.ndarray:
+    """How much to learn from each line that has a reference; 1 on average.
+
+    A reference that some system nearly reproduces is often one that it was trained on, or that was edited
+    from its output. Such lines would win it a trust that does not last on other text.
+    """
+    known = len(references[0])
+    lines = [normalise(own[sentence]) for sentence in range(known) for own in outputs]
+    statistics = metric.statistics(lines, np.arange(known + 1) * len(outputs), references, threads=1)
+    closest = metric.sentence_scores(statistics).reshape(known, -1).max(axis=1)
+    importance = (1 - closest) ** _NOVELTY_POWER + _LEAST_NOVELTY
+    return importance / importance.mean()
 
 
 def _as_written(lines: list[str], outputs: Sequence[Sequence[str]]) -> list[str]:
@@ -85,10 +104,12 @@ def propose(
         interleaved([words.slice(0, systems * known), wanted], known), systems, len(references)
     )
     lengths = words.lengths[:split].reshape(sentences, systems).mean(axis=1)
-    lengths *= (len(wanted.values) / len(references) + 1) / (lengths[:known].sum() + 1)
+    importance = _importance(outputs, references, Bleu(evaluate))
+    wanted_lengths = wanted.lengths.reshape(known, -1).mean(axis=1)
+    lengths *= ((importance * wanted_lengths).sum() + 1) / ((importance * lengths[:known]).sum() + 1)
 
     def fit(part: tuple[int, int]) -> BeliefModel:
-        return BeliefModel.fit(votes, systems, ~np.isin(np.arange(known), np.arange(*part)))
+        return BeliefModel.fit(votes, systems, importance * ~np.isin(np.arange(known), np.arange(*part)))
 
     folds = min(RerankSettings().folds, known)
     parts = [*(shard_bounds(known, fold, folds) for fold in range(folds)), (known, sentences)]
@@ -98,10 +119,10 @@ def propose(
         for model, (first, last) in zip(models, parts, strict=True)
         for start, end in chunks(last - first, _SENTENCES_PER_CHUNK)
     ]
-    proposer = _Proposer(pieces, systems, lengths, _STRETCHES if merge else (), Bleu(evaluate))
+    proposer = _Proposer(pieces, systems, lengths, _WORD_COSTS if merge else ())
     texts, gains = zip(
         *with_progress(map_threads(proposer, work, threads), len(work), "combining"), strict=True
     )
     proposed = _as_written([line for text in texts for line in text], outputs)
     vote_weights = models[-1].weights[0][:systems]
-    return Candidates(proposed, np.concatenate(gains), vote_weights - vote_weights.mean())
+    return Candidates(proposed, np.concatenate(gains), vote_weights - vote_weights.mean(), importance)

@@ -3,7 +3,7 @@
 With no reference, each sentence gets the line with the highest mean BLEU against all its lines: MBR with
 equal weights. With references for the first lines, the reranker chooses among `candidates.py`'s lines by
 
-    expected BLEU + weights · (length, the scorers' columns)
+    linear BLEU as expected + weights · (length, the scorers' columns)
 
 The systems' weights are inside the expected BLEU; see `beliefs.py`.
 """
@@ -30,6 +30,8 @@ from smtflow.settings.rerank import RerankSettings
 from smtflow.tune.lists import best_rows
 
 LEAST_REFERENCES = 10
+# Statistics are whole numbers, so a line's importance is rounded to these parts of 1.
+_IMPORTANCE_STEPS = 8
 
 
 @dataclass(frozen=True)
@@ -99,9 +101,15 @@ def _reranked(
     lists = replace(lists, layout=layout, features=np.hstack([lists.features, *columns.values()]))
     settings = RerankSettings(features=("length",), neural=False)
     lists = add_features(lists, settings=settings, threads=threads)
+    tokens = lists.candidates.sentences.lengths[:, None]
+    features = np.hstack((lists.features, tokens), dtype=np.float32)
+    lists = replace(lists, layout=lists.layout | {"tokens": 1}, features=features)
 
     learnt = lists.take(np.arange(known))
     statistics = metric.statistics(lines[: learnt.offsets[-1]], learnt.offsets, references, threads)
+    statistics *= (
+        np.ceil(_IMPORTANCE_STEPS * candidates.importance).astype(np.int32).repeat(learnt.sizes)[:, None]
+    )
     reranker, out_of_fold = fit_reranker(learnt, statistics, metric, settings, threads)
     scores = np.concatenate((out_of_fold.scores, reranker.rescore(lists).scores[learnt.offsets[-1] :]))
     return [candidates.lines[row] for row in best_rows(scores, lists.offsets)], reranker.weights

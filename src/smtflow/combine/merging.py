@@ -4,8 +4,9 @@ A line is aligned with each system's by their longest common subsequence. An edi
 for one stretch where the two differ. The best edit is made until none helps. A stretch lies between shared
 words, so every two neighbouring words of a merged line are neighbours in some system's.
 
-A line's gain is its sentence BLEU at its expected matches (DeNero et al. 2009): the sums of its n-grams'
-beliefs.
+A line's gain is linear BLEU (Tromble et al. 2008), its share of the logarithm of the corpus score:
+
+    gain = Σ_n (beliefs in its n-grams) / (4 precision_n) - word cost · length - 0.15 |length - expected|
 """
 
 from dataclasses import dataclass
@@ -16,14 +17,14 @@ import numpy as np
 from smtflow.combine.pieces import Pieces
 from smtflow.core.jit import lean_kernel
 from smtflow.core.ragged import Ragged, offsets_of, span_positions
-from smtflow.metrics.bleu import Bleu
-from smtflow.metrics.ngrams import NgramItems, ngram_counts
+from smtflow.metrics.ngrams import NgramItems
 from smtflow.metrics.sums import ORDERS
 from smtflow.tune.lists import best_rows
 
 LONGEST_MERGED = 250
 """Tokens. Time grows with the cube of a line's length."""
 
+_LENGTH_PULL = 0.15
 _LEAST_GAIN = 1e-9
 
 
@@ -63,35 +64,35 @@ def _find_edits(words: np.ndarray, pairs: np.ndarray, common: np.ndarray, edits:
 
 @dataclass(frozen=True, eq=False)
 class Outputs:
-    """The systems' lines for some sentences, a sentence's together, with the beliefs in their n-grams."""
+    """The systems' lines for some sentences, a sentence's together, with the worth of their n-grams."""
 
     pieces: Pieces
     lines: Ragged
     systems: int
-    beliefs: np.ndarray
-    """[orders, tokens]"""
-    metric: Bleu
+    worths: np.ndarray
+    """[orders, tokens]: what the n-gram that starts at each token adds to the gain."""
+    lengths: np.ndarray
+    """Of each sentence's reference, as expected."""
 
     def take(self, sentences: np.ndarray) -> Self:
         bounds = self.lines.offsets[:: self.systems]
         tokens = span_positions(bounds[sentences], np.diff(bounds)[sentences])
         rows = (sentences[:, None] * self.systems + np.arange(self.systems)).ravel()
-        return type(self)(
-            self.pieces, self.lines.take(rows), self.systems, self.beliefs[:, tokens], self.metric
-        )
+        lines, worths = self.lines.take(rows), self.worths[:, tokens]
+        return type(self)(self.pieces, lines, self.systems, worths, self.lengths[sentences])
 
-    def gains(self, candidates: Ragged, sizes: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-        """Each sentence has `sizes` of the candidates, and a reference of `lengths` tokens is expected."""
+    def gains(self, candidates: Ragged, sizes: np.ndarray, word_cost: float) -> np.ndarray:
+        """Each sentence has `sizes` of the candidates."""
         sentences = np.arange(len(sizes))
         owners = np.concatenate((np.repeat(sentences, self.systems), np.repeat(sentences, sizes)))
         rows = np.argsort(owners, kind="stable")
         words = self.pieces.words(Ragged.concatenate([self.lines, candidates]).take(rows))
         items = NgramItems.number(words, offsets_of(sizes + self.systems), ORDERS)
         is_candidate, values = rows >= len(self.lines), np.zeros(items.first_items.max())
-        values[items.items[:, np.repeat(~is_candidate, words.lengths)]] = self.beliefs
-        matches, own = items.sentence_sums(values)[is_candidate], candidates.lengths
-        statistics = np.column_stack((own, np.repeat(lengths, sizes), matches, ngram_counts(own, ORDERS)))
-        return self.metric.sentence_scores(statistics)
+        values[items.items[:, np.repeat(~is_candidate, words.lengths)]] = self.worths
+        lengths = candidates.lengths
+        costs = word_cost * lengths + _LENGTH_PULL * np.abs(lengths - np.repeat(self.lengths, sizes))
+        return items.sentence_sums(values)[is_candidate].sum(axis=1) - costs
 
     def edited(self, current: Ragged) -> tuple[Ragged, np.ndarray]:
         """For each sentence, its current line and then each one that is an edit away; and their number."""
@@ -112,14 +113,14 @@ class Outputs:
         return Ragged(values, offsets_of(sizes.sum(axis=1))), np.bincount(pair // self.systems)
 
 
-def climb(outputs: Outputs, start: Ragged, lengths: np.ndarray) -> Ragged:
-    """From a line for each sentence, to one that no edit improves for a reference of `lengths` tokens."""
+def climb(outputs: Outputs, start: Ragged, word_cost: float) -> Ragged:
+    """From a line for each sentence, to one that no edit improves."""
     longest = outputs.lines.lengths.reshape(len(start), -1).max(axis=1)
     active, current = np.flatnonzero(longest <= LONGEST_MERGED), start
     while len(active):
         own = outputs.take(active)
         candidates, sizes = own.edited(current.take(active))
-        gains, offsets = own.gains(candidates, sizes, lengths[active]), offsets_of(sizes)
+        gains, offsets = own.gains(candidates, sizes, word_cost), offsets_of(sizes)
         best = best_rows(gains, offsets)
         is_better = gains[best] > gains[offsets[:-1]] + _LEAST_GAIN
         active, rows = active[is_better], np.arange(len(current))
