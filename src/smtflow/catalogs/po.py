@@ -21,9 +21,8 @@ from smtflow.catalogs.suggestions import FillCounts, Message, Suggestion, Transl
 from smtflow.core.errors import InputError
 from smtflow.core.languages import base_language
 from smtflow.core.lines import normalise
-from smtflow.corpus.po import parse_po, source_texts
+from smtflow.corpus.po import declared_charset, parse_po, source_texts
 
-_DEFAULT_CHARSET = "UTF-8"
 # By convention, translators put their own names here.
 _CREDITS = ("translator-credits", "translator_credits", "Your names", "Your emails")
 _has_control_code = re.compile(r'(?:[^\\\0-\x08\x0b-\x1f]|\\[ntr"\\])*+.').match
@@ -86,12 +85,6 @@ def _write(lines: list[bytes], entry: _Entry, forms: list[Suggestion], charset: 
         note_memory(lines, entry.place)
 
 
-def _charset(lines: list[bytes], header: EntryLines) -> str:
-    """The parser's own header always says UTF-8."""
-    found = re.search(rb"charset= *(?!CHARSET)([\w.:-]+)", b"".join(lines[n] for n in header.translation))
-    return found[1].decode() if found else _DEFAULT_CHARSET
-
-
 def _complete_header(lines: list[bytes], header: EntryLines, plural_rule: str) -> None:
     """A template leaves these two open, and gettext cannot read translations without them."""
     for number in header.translation:
@@ -121,7 +114,7 @@ def fill_po(path: Path, content: bytes, translator: Translator) -> tuple[bytes, 
         else:
             entries.append(_Entry(unit, place, _forms(unit, rule)))
 
-    charset = _charset(lines, places[0]) if header else _DEFAULT_CHARSET
+    charset = declared_charset(content)
     suggestions = iter(translator.suggest([form for entry in entries for form in entry.forms]))
     for entry in entries:
         forms = counts.take(suggestions, len(entry.forms))

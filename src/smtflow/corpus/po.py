@@ -50,10 +50,15 @@ def _spell_out(match: re.Match, charset: str) -> str:
     return spelt.translate(_SYNTAX) or match[0]
 
 
+def declared_charset(content: bytes) -> str:
+    """That of the file. The header of a parsed catalog always says UTF-8."""
+    declared = _CHARSET.search(content.decode("latin-1"))
+    return declared[2] if declared else "UTF-8"
+
+
 def _as_utf8(content: bytes, path: Path) -> bytes:
     """The toolkit's parser takes other charsets for UTF-8 or Latin-1, whatever the header says."""
-    declared = _CHARSET.search(content.decode("latin-1"))
-    charset = declared[2] if declared else "UTF-8"
+    charset = declared_charset(content)
     remedy = "Save the file as UTF-8, with `charset=UTF-8` in its header."
     try:
         text = _NUMERIC_ESCAPES.sub(lambda match: _spell_out(match, charset), content.decode(charset))

@@ -8,6 +8,7 @@ from smtflow.core.links import Links
 from smtflow.core.model_files import load_model
 from smtflow.core.text import Bitext
 from smtflow.corpus.filters import Reason
+from smtflow.corpus.pairs import cell_text
 from smtflow.experiment.store import read_json, write_json
 from smtflow.report.corpus_analysis import TokenizedSet, analyse_corpus, sample_alignments
 from smtflow.steps.context import Context
@@ -30,7 +31,7 @@ def _funnel(folder: Path) -> dict[str, Any]:
         header = next(rows)
         for row in rows:
             if row[0] in examples and len(examples[row[0]]) < _EXAMPLES:
-                examples[row[0]].append(dict(zip(header, row, strict=True)))
+                examples[row[0]].append(dict(zip(header, map(cell_text, row), strict=True)))
     return counts | {"dropped": dropped, "examples": [pair for pairs in examples.values() for pair in pairs]}
 
 

@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from smtflow.corpus.pairs import cell_text
 from smtflow.report.plots import Line, Plot, colour
 from smtflow.report.results import Run, grouped
 
@@ -40,11 +39,7 @@ def _length_plot(analysis: dict[str, Any], side: str) -> Plot:
 def _corpus(runs: list[Run]) -> dict[str, Any]:
     analysis = runs[0].read("analyse_corpus", "corpus.json")
     plots = [_length_plot(analysis, side) for side in ("source", "target")]
-    examples = [
-        pair | {column: cell_text(pair[column]) for column in ("source", "target")}
-        for pair in analysis["funnel"]["examples"]
-    ]
-    return analysis | {"runs": runs, "plots": plots, "funnel": analysis["funnel"] | {"examples": examples}}
+    return analysis | {"runs": runs, "plots": plots}
 
 
 def describe(runs: Sequence[Run]) -> dict[str, Any]:
