@@ -23,6 +23,7 @@ corpus:
 # align: {models: [ibm1, ibm2]}
 # symmetrize: {method: grow-diag-final-and}
 # lm: {order: 5}
+# rerank: {neural: false}
 # decode: {distortion_limit: 6, nbest: 100}
 
 # Variants run beside `main`, and share every step that they leave alone.
