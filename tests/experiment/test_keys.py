@@ -75,8 +75,7 @@ SETTINGS = [
     )
 ]
 OTHER_VALUES = ["2", "3", "0.3", "true", "false", "[ibm1]", "[length]", "union", "none", "intl", "nl"]
-OTHER_VALUES += ["maxent", "16"]
-OTHER_VALUES += ["sum", "edit", "linear", "gale-church", "[2]"]
+OTHER_VALUES += ["maxent", "16", "mert", "chrf", "sum", "edit", "linear", "gale-church", "[2]"]
 
 
 @pytest.fixture

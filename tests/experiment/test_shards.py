@@ -12,7 +12,7 @@ CONFIG = """source: de
 target: en
 corpus:
   train: [{source: text.de, target: text.en}, {source: text.de, target: text.en, unit: document}]
-align: {ibm1_iterations: 2, ibm2_iterations: 3}
+align: {ibm1_iterations: 2, ibm2_iterations: 3, hmm_iterations: 1}
 """
 
 
@@ -43,8 +43,8 @@ def test_each_round_of_the_schedule_is_sharded(plan):
         "align_sentences_shard": 4,
         "tokenize_shard": 4,
         "start_alignment": 1,
-        "expect_shard": 5 * 4,
-        "maximise_round": 4,
+        "expect_shard": 7 * 4,
+        "maximise_round": 6,
         "count_phrases_shard": 4,
         "decode_shard": 2 * 4,
     }

@@ -75,7 +75,7 @@ def runs(tmp_path_factory):
         write_training(store, jobs, min(size or 900, 900))
         write_evaluation(store.folder(jobs["evaluate/boats"]), outputs, references, lowercase)
         config = {"source": "de", "target": "en", "tune": {"seed": seed}, "prepare": {"train_size": size}}
-        config |= {"evaluate": {"lowercase": lowercase}, "note": note}
+        config |= {"evaluate": {"lowercase": lowercase}, "select": None, "note": note}
         made.append(Run(name, len(made), config, ["boats"], jobs, store))
 
     add("main")
