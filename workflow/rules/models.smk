@@ -13,8 +13,8 @@ rule align_words:
         benchmark_file("align_words")
     threads: cores(corpus=0.3)
     resources:
-        mem_mb=megabytes(corpus=10),
-        runtime=cpu_seconds(corpus=0.3),
+        mem_mb=megabytes(corpus=12),
+        runtime=cpu_seconds(corpus=0.7),
     params:
         title=title("align_words"),
     message:
@@ -145,7 +145,7 @@ rule train_osm:
         benchmark_file("train_osm")
     threads: cores(corpus=0.3)
     resources:
-        mem_mb=megabytes(corpus=20),
+        mem_mb=megabytes(corpus=28),
         runtime=cpu_seconds(corpus=0.3),
     params:
         title=title("train_osm"),
@@ -167,7 +167,7 @@ rule train_neural:
         benchmark_file("train_neural")
     threads: 2
     resources:
-        mem_mb=megabytes(corpus=3, trained_words=330),
+        mem_mb=megabytes(corpus=3, trained_words=400),
         runtime=cpu_seconds(trained_words=150),
     params:
         title=title("train_neural"),

@@ -124,7 +124,7 @@ rule rerank:
     threads: 1
     resources:
         mem_mb=megabytes(corpus=2, candidates=130),
-        runtime=cpu_seconds(candidates=1),
+        runtime=cpu_seconds(candidates=10),
     params:
         title=title("rerank"),
     message:
