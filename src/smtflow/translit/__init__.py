@@ -1,0 +1,1 @@
+"""Transliteration: from one spelling to another, or between spellings and sounds."""
