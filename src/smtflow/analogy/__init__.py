@@ -1,0 +1,1 @@
+"""Proportions between strings, and a memory-based learner on them."""
