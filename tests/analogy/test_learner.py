@@ -111,7 +111,12 @@ def test_threads_change_nothing():
 
 @pytest.mark.parametrize(
     ("text", "cause"),
-    [("a\tb\nc d\n", "line 2: this is not a pair"), ("\tb\n", "line 1"), ("\n", "no pairs")],
+    [
+        ("a\tb\nc d\n", "line 2: this is not a pair"),
+        ("\tb\n", "line 1"),
+        ("\n", "no pairs"),
+        ("a\tb\rc\td\r", "carriage return"),
+    ],
 )
 def test_bad_pairs(tmp_path, text, cause):
     (tmp_path / "pairs").write_text(text)

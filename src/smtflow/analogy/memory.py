@@ -66,6 +66,10 @@ def read_pairs(path: str | Path) -> list[tuple[str, str]]:
     """Lines of input<TAB>output. Further columns and blank lines are passed over."""
     pairs = []
     for number, line in enumerate(iter_raw_lines(path), 1):
+        if "\r" in line:
+            raise InputError(
+                "a carriage return stands inside the line. End lines with LF or CRLF.", path, number
+            )
         source, target, *_ = map(normalise, [*line.split("\t"), ""])
         if source and target:
             pairs.append((source, target))
