@@ -1,0 +1,1 @@
+"""Morphology from a word list: segmenters, and reversible segmenting of running text."""
