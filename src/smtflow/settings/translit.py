@@ -28,8 +28,18 @@ class JointSettings(ChunkSettings):
     """The same for target words."""
 
 
-class AnswerSettings(Settings):
+class ChannelSettings(ChunkSettings):
+    use_links: bool = True
+    """Count the links of the pairs that have them, rather than learn those too."""
+    min_probability: float = Field(default=0.001, gt=0, le=1)
+    """Less likely rewrites are left out of the machine."""
+
+
+class NBestSettings(Settings):
     nbest: int = Field(default=1, ge=1, le=1000)
     """The most answers for each word."""
+
+
+class AnswerSettings(NBestSettings):
     beam: int = Field(default=40, ge=1, le=1000)
     """Lattice edges kept for each source symbol, if that is more than the answers."""
