@@ -95,9 +95,10 @@ def test_a_space_can_be_a_letter():
 
 
 def test_faults_are_named(tmp_path):
-    (tmp_path / "pairs").write_text("a\tb\n\nc d\n")
-    with pytest.raises(InputError, match="line 3: a word is missing"):
-        read_pairs(tmp_path / "pairs")
+    for line, cause in ("c d", "a word is missing"), ('"c"\t"d"', "in quotes"), ("c\td\re\tf", "carriage"):
+        (tmp_path / "pairs").write_text(f"a\tb\n\n{line}\n")
+        with pytest.raises(InputError, match=f"line 3: .*{cause}"):
+            read_pairs(tmp_path / "pairs")
     with pytest.raises(InputError, match="no pair can be aligned"):
         train_joint([("a", "wxyz")])
 

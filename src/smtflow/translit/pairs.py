@@ -20,13 +20,21 @@ class Answer(NamedTuple):
     """On the scale of a natural log probability; higher is better."""
 
 
+def _iter_columns(path: str | Path) -> Iterator[tuple[int, list[str]]]:
+    for number, line in enumerate(iter_raw_lines(path), 1):
+        if "\r" in line:
+            raise InputError("a carriage return is inside the line. End lines with line feeds.", path, number)
+        yield number, [normalise(column) for column in line.split("\t")]
+
+
 def iter_rows(path: str | Path) -> Iterator[tuple[int, list[str]]]:
     """The number and the columns of each line that is not blank. Two words come first."""
-    for number, line in enumerate(iter_raw_lines(path), 1):
-        columns = [normalise(column) for column in line.split("\t")]
+    for number, columns in _iter_columns(path):
         if any(columns):
             if len(columns) < 2 or not all(columns[:2]):
                 raise InputError("a word is missing. Write two words with a tab between them.", path, number)
+            if all(len(word) > 2 and word[0] == word[-1] == '"' for word in columns[:2]):
+                raise InputError("the words are in quotes. Save the file without quoting.", path, number)
             yield number, columns
 
 
@@ -40,7 +48,7 @@ def read_pairs(path: str | Path) -> list[tuple[str, str]]:
 
 def read_words(path: str | Path) -> list[str]:
     """The first column of each line, so a file of pairs will do."""
-    return [normalise(line.partition("\t")[0]) for line in iter_raw_lines(path)]
+    return [columns[0] for _, columns in _iter_columns(path)]
 
 
 def answer_lines(words: Sequence[str], answers: Sequence[list[Answer]], scores: bool) -> Iterator[str]:
