@@ -19,8 +19,9 @@ Weights = dict[str, list[float]]
 
 SOURCE_START, SOURCE_END, TARGET_LENGTH, TABLE_ENTRY = range(4)
 """A phrase of a derivation: its source words, its number of target words, and its entry in the table."""
-COPIED, GIVEN = -1, -2
-"""Entries that are not in the table: a word copied for want of a translation; a number, tag or fixed term."""
+COPIED, GIVEN, GUESSED, COMPOSED = -1, -2, -3, -4
+"""Entries that are not in the table: a word copied for want of a translation; a number, tag or fixed term;
+a guess from the inside of an unknown word; a phrase put together from factors."""
 
 
 def weight_vector(layout: Layout, weights: Mapping[str, Sequence[float]]) -> np.ndarray:

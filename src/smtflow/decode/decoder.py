@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from smtflow.core.annotated import Annotated
 from smtflow.core.jit import lean_kernel
 from smtflow.core.lattice import k_best
 from smtflow.core.lattice_sums import sum_paths
@@ -25,6 +26,7 @@ from smtflow.core.ragged import Ragged, offsets_of
 from smtflow.core.text import Text
 from smtflow.decode.features.base import Feature, OptionFeature, SearchFeature
 from smtflow.decode.options import Options, collect_options
+from smtflow.decode.proposals import Proposer, unknown_tokens, with_proposals
 from smtflow.decode.protection import Protection
 from smtflow.decode.search import Limits, SearchModel, search
 from smtflow.phrases.table import PhraseTable
@@ -112,12 +114,14 @@ class Decoder:
     with_sums: bool = False
     """Also sum each listed string's derivations in the lattice, at a scale of 1 / the spread of its list."""
 
-    def decode(self, sources: Text, threads: int | None = None, terms: Sequence[Term] = ()) -> NBest:
+    def decode(
+        self, sources: Text | Annotated, threads: int | None = None, terms: Sequence[Term] = ()
+    ) -> NBest:
         """Up to `settings.nbest` distinct translations of each tokenised sentence, best first."""
-        parts = []
+        sources, parts = sources if isinstance(sources, Annotated) else Annotated(sources), []
         for start, end in chunks(len(sources), BATCH_SENTENCES) or [(0, 0)]:
             own = [t._replace(sentence=t.sentence - start) for t in terms if start <= t.sentence < end]
-            parts.append(self._decode_batch(self._prepare(sources.slice(start, end).compact(), own), threads))
+            parts.append(self._decode_batch(self._prepare(sources.take(np.arange(start, end)), own), threads))
         return NBest.concatenate(parts)
 
     @property
@@ -129,10 +133,21 @@ class Decoder:
     def _option_features(self) -> list[OptionFeature]:
         return [feature for feature in self.features if isinstance(feature, OptionFeature)]
 
-    def _prepare(self, sources: Text, terms: Sequence[Term]) -> _Batch:
+    def _options(self, sources: Annotated, terms: Sequence[Term]) -> Options:
+        options = collect_options(
+            self.table, sources.words, self.settings.table_limit, self.protection, terms
+        )
+        unknown = unknown_tokens(options)
+        for feature in self.features:
+            if isinstance(feature, Proposer):
+                proposals = feature.propose(sources, unknown)
+                options = with_proposals(options, sources.words, feature, proposals, self.protection)
+        return options
+
+    def _prepare(self, annotated: Annotated, terms: Sequence[Term]) -> _Batch:
         in_search, on_option = self._search_features, self._option_features
         search_weights = weight_vector(_layout(in_search), self.weights)
-        options = collect_options(self.table, sources, self.settings.table_limit, self.protection, terms)
+        sources, options = annotated.words, self._options(annotated, terms)
         values = _side_by_side([feature.values(options) for feature in on_option], len(options))
         guesses = _side_by_side([feature.estimate(options) for feature in in_search], len(options))
         # Not a matrix product, whose rounding would depend on what else is in the batch.

@@ -1,7 +1,7 @@
 """Translation options: the phrase pairs that match a batch of sentences, copies, and fixed terms."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import product
 from typing import NamedTuple, Self
 
@@ -23,6 +23,22 @@ _SHORTLIST_FACTOR = 10
 
 
 @dataclass(frozen=True, eq=False)
+class Proposals:
+    """Options from outside the table, in groups."""
+
+    spans: np.ndarray
+    """int32 [tokens, longest]: the group for the span that starts at each token, as in `Options`."""
+    sizes: np.ndarray
+    """The number of options in each group."""
+    targets: Text
+    values: np.ndarray
+    """[options, values]: those of the feature that proposes them."""
+    scores: np.ndarray | None = None
+    """[options, columns]: what stands in for the table's scores. Without it, they are 0."""
+    links: Links | None = None
+
+
+@dataclass(frozen=True, eq=False)
 class Options:
     table: PhraseTable
     spans: np.ndarray
@@ -30,11 +46,15 @@ class Options:
     phrase_offsets: np.ndarray
     """Phrase `p` has options `phrase_offsets[p]:phrase_offsets[p + 1]`."""
     entries: np.ndarray
-    """Each option's entry in `table`, `COPIED` or `GIVEN`."""
+    """Each option's entry in `table`, or a negative one such as `COPIED`."""
     targets: Text
     """Each option's words."""
     phrases: Text
     """Each phrase's source words."""
+    in_term: np.ndarray
+    """Whether each token is part of a fixed term."""
+    proposed: dict[str, tuple[Proposals, np.ndarray]] = field(default_factory=dict)
+    """By the name of a feature: its proposals, and each option's row in them, or -1."""
 
     def __len__(self) -> int:
         return len(self.entries)
@@ -46,13 +66,25 @@ class Options:
 
     @property
     def links(self) -> Links:
-        """Each option's word links. One that is not in the table has every possible link."""
-        known, others = np.flatnonzero(self.entries >= 0), np.flatnonzero(self.entries < 0)
+        """Each option's word links. One that comes with none has every possible link."""
+        listed = [(self.table.links, self.entries)]
+        listed += [(own.links, rows) for own, rows in self.proposed.values() if own.links is not None]
+        others = np.flatnonzero(np.max([rows for _, rows in listed], axis=0) < 0)
         sizes = self.phrases.sentences.lengths[np.searchsorted(self.phrase_offsets, others, side="right") - 1]
         shapes = zip(sizes.tolist(), self.targets.sentences.lengths[others].tolist(), strict=True)
         complete = Links.from_pairs(list(product(range(rows), range(columns))) for rows, columns in shapes)
-        links = Links.concatenate([self.table.links.take(self.entries[known]), complete])
-        return links.take(np.argsort(np.concatenate((known, others)), kind="stable"))
+        links = Links.concatenate([*(links.take(rows[rows >= 0]) for links, rows in listed), complete])
+        places = np.concatenate([*(np.flatnonzero(rows >= 0) for _, rows in listed), others])
+        return links.take(np.argsort(places, kind="stable"))
+
+    @property
+    def scores(self) -> np.ndarray:
+        """Each option's scores in the table, or what stands in for them."""
+        scores = self.gather(self.table.scores)
+        for own, rows in self.proposed.values():
+            if own.scores is not None:
+                scores[rows >= 0] = own.scores[rows[rows >= 0]]
+        return scores
 
     def gather(self, by_entry: np.ndarray) -> np.ndarray:
         """Each option's row of one of the table's arrays; zeros for an option that is not in it."""
@@ -67,13 +99,16 @@ class Options:
         order = np.lexsort((-estimates, np.repeat(np.arange(len(sizes)), sizes)))
         sizes = np.minimum(sizes, limit)
         kept = order[span_positions(self.phrase_offsets[:-1], sizes)]
-        options = replace(
+        return self.take(kept, offsets_of(sizes)), kept
+
+    def take(self, kept: np.ndarray, phrase_offsets: np.ndarray) -> Self:
+        return replace(
             self,
-            phrase_offsets=offsets_of(sizes),
+            phrase_offsets=phrase_offsets,
             entries=self.entries[kept],
             targets=self.targets.take(kept),
+            proposed={name: (own, rows[kept]) for name, (own, rows) in self.proposed.items()},
         )
-        return options, kept
 
 
 def match_spans(table: PhraseTable, sources: Text, longest: int) -> np.ndarray:
@@ -121,13 +156,18 @@ def _copies(words: list[str], protection: Protection | None) -> _Phrases:
     )
 
 
+def touches(flags: np.ndarray, longest: int) -> np.ndarray:
+    """[tokens, longest]: whether each span holds a token that is flagged."""
+    before = offsets_of(flags)
+    ends = np.minimum(np.arange(len(flags))[:, None] + np.arange(1, longest + 1), len(flags))
+    return before[ends] > before[:-1, None]
+
+
 def _impose(spans: np.ndarray, starts: np.ndarray, lengths: np.ndarray, first_phrase: int) -> np.ndarray:
     """Make each term the only phrase that touches its tokens. Returns whether each token is in a term."""
     in_term = np.zeros(len(spans), np.bool_)
     in_term[span_positions(starts, lengths)] = True
-    before = offsets_of(in_term)
-    ends = np.minimum(np.arange(len(spans))[:, None] + np.arange(1, spans.shape[1] + 1), len(spans))
-    spans[before[ends] > before[:-1, None]] = ABSENT
+    spans[touches(in_term, spans.shape[1])] = ABSENT
     spans[starts, lengths - 1] = first_phrase + np.arange(len(starts))
     return in_term
 
@@ -148,7 +188,8 @@ def collect_options(
     spans[matched] = np.where(known.sizes[numbers] > 0, numbers, ABSENT)
 
     fixed = _one_each([term.target for term in terms], [GIVEN] * len(terms))
-    uncovered = ~_impose(spans, term_starts, term_lengths, len(phrases)) & (spans[:, 0] == ABSENT)
+    in_term = _impose(spans, term_starts, term_lengths, len(phrases))
+    uncovered = ~in_term & (spans[:, 0] == ABSENT)
     words, numbers = np.unique(sources.sentences.values[uncovered], return_inverse=True)
     spans[uncovered, 0] = len(phrases) + len(terms) + numbers
     copies = _copies([sources.vocab[word] for word in words.tolist()], protection)
@@ -163,4 +204,4 @@ def collect_options(
         Text(sources.vocab, Ragged(words, np.arange(len(words) + 1))),
     )
     targets = Text.concatenate([part.targets for part in parts])
-    return Options(table, spans, offsets, entries, targets, Text.concatenate(source_phrases))
+    return Options(table, spans, offsets, entries, targets, Text.concatenate(source_phrases), in_term)

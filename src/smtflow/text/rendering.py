@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from smtflow.core.nbest import COPIED, GIVEN, NBest
+from smtflow.core.nbest import COMPOSED, COPIED, GIVEN, GUESSED, NBest
 from smtflow.text.preprocessor import Preprocessor
 from smtflow.text.tokenizer import detokenize
 
-_ORIGINS = {COPIED: "unknown", GIVEN: "given"}
+_ORIGINS = {COPIED: "unknown", GIVEN: "given", GUESSED: "guessed", COMPOSED: "factors"}
 
 
 @dataclass(frozen=True)
@@ -17,7 +17,8 @@ class Phrase:
     source_span: tuple[int, int]
     target_span: tuple[int, int]
     origin: str
-    """`table`; `unknown` for a word that was copied; `given` for a copied number or tag, or a term."""
+    """`table`; `unknown` for a word that was copied; `given` for a copied number or tag, or a term;
+    `guessed` for an unknown word that was translated from its parts; `factors` for a factored path."""
 
 
 def render(preprocessor: Preprocessor, raw_sources: Sequence[str], nbest: NBest) -> list[str]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from smtflow.core.nbest import COPIED
+from smtflow.core.nbest import COPIED, GUESSED
 from smtflow.decode.features.base import OptionFeature
 from smtflow.decode.options import Options
 
@@ -21,7 +21,7 @@ class TranslationModel(OptionFeature):
         self.initial_weights = (0.4, 0.1, 0.45, 0.1) if self.columns == 4 else (0.2,) * self.columns
 
     def values(self, options: Options) -> np.ndarray:
-        return options.gather(options.table.scores)
+        return options.scores
 
 
 @dataclass
@@ -67,4 +67,5 @@ class UnknownWordPenalty(OptionFeature):
     initial_weights = (1.0,)
 
     def values(self, options: Options) -> np.ndarray:
-        return np.where(options.entries == COPIED, _COPY_COST, 0.0)[:, None]
+        # A guess costs as much as a copy, so that its own features decide between the two.
+        return np.where(np.isin(options.entries, (COPIED, GUESSED)), _COPY_COST, 0.0)[:, None]
