@@ -1,0 +1,1 @@
+"""Factors of words: lemmas, tags, stems, suffixes and classes, given or induced."""
