@@ -6,7 +6,13 @@ from typing import Annotated
 from cyclopts import App, Parameter
 
 from smtflow.cli.options import FLATTEN, STANDARD_STREAM, Input, Output, Threads
-from smtflow.settings.translit import AnswerSettings, ChannelSettings, JointSettings, NBestSettings
+from smtflow.settings.translit import (
+    AnswerSettings,
+    ChannelSettings,
+    JointSettings,
+    MiningSettings,
+    NBestSettings,
+)
 
 Pairs = Annotated[Path, Parameter(allow_leading_hyphen=True)]
 
@@ -65,6 +71,41 @@ def apply(
 
     loaded, words = load_model(JointModel, model), read_words(source)
     write_lines(output, answer_lines(words, loaded.transliterate(words, settings, threads), scores))
+
+
+@command.command
+def mine(
+    source: Path,
+    target: Path,
+    links: Annotated[Path, Parameter(allow_leading_hyphen=True)],
+    /,
+    *,
+    output: Output = STANDARD_STREAM,
+    settings: Annotated[MiningSettings, FLATTEN] = MiningSettings(),
+    threads: Threads = None,
+) -> None:
+    """Find the linked words that are transliterations, with no labels, and write them as pairs for `train`.
+
+    Parameters
+    ----------
+    source
+        Tokenised source text, one sentence a line.
+    target
+        Its tokenised translation.
+    links
+        Each pair's word links, as `0-0 1-2`; - is standard input.
+    """
+    from smtflow.align.link_checks import check_links
+    from smtflow.core.lines import read_parallel, write_lines
+    from smtflow.core.links import Links
+    from smtflow.core.text import Bitext
+    from smtflow.translit.mining import mine_pairs
+
+    *sides, link_lines = read_parallel([source, target, links])
+    bitext, word_links = Bitext.from_lines(*sides), Links.from_lines(link_lines, links)
+    del sides, link_lines
+    check_links(bitext, word_links, links)
+    write_lines(output, map("\t".join, mine_pairs(bitext, word_links, settings, threads)))
 
 
 @command.command

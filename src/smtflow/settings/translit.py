@@ -35,6 +35,17 @@ class ChannelSettings(ChunkSettings):
     """Less likely rewrites are left out of the machine."""
 
 
+class MiningSettings(ChunkSettings):
+    iterations: int = Field(default=20, ge=1, le=1000)
+    """Iterations of EM over the mixture."""
+    min_posterior: float = Field(default=0.9, ge=0.5, lt=1)
+    """How likely a pair must be to be a transliteration."""
+    max_sentences: int = Field(default=200_000, ge=1)
+    """The most sentence pairs to read, evenly spread over the corpus."""
+    max_candidates: int = Field(default=30_000, ge=1, le=1_000_000)
+    """The most pairs of words to judge; those that are most firmly linked go first."""
+
+
 class NBestSettings(Settings):
     nbest: int = Field(default=1, ge=1, le=1000)
     """The most answers for each word."""

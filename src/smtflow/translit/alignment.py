@@ -10,6 +10,7 @@ that names the unit of each source symbol, chunk start and chunk length.
 """
 
 import logging
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -28,10 +29,11 @@ MAX_SYMBOLS = 100
 
 _BLOCK_PAIRS = 4000
 _LEAST_COUNT = 1e-30
+_SHAPE = (MAX_SYMBOLS + 1, MAX_SYMBOLS + 2)
 _log = logging.getLogger(__name__)
 
 
-class _Grids(NamedTuple):
+class Grids(NamedTuple):
     """A block of pairs, whose grids follow one another in `units`."""
 
     units: np.ndarray
@@ -58,7 +60,7 @@ class Alignment:
 
 
 @inner
-def _starts(grids: _Grids, pair: int, row: int) -> tuple[int, int]:
+def _starts(grids: Grids, pair: int, row: int) -> tuple[int, int]:
     """The range of target positions that a whole alignment can have reached before source symbol `row`."""
     left, size = grids.source_lengths[pair] - row, grids.target_lengths[pair]
     first = max(row * grids.shortest, size - left * grids.longest)
@@ -67,7 +69,12 @@ def _starts(grids: _Grids, pair: int, row: int) -> tuple[int, int]:
 
 @lean_kernel
 def _expect(
-    grids: _Grids, probabilities: np.ndarray, sums: np.ndarray, counts: np.ndarray, likelihoods: np.ndarray
+    grids: Grids,
+    probabilities: np.ndarray,
+    rivals: np.ndarray,
+    sums: np.ndarray,
+    counts: np.ndarray,
+    likelihoods: np.ndarray,
 ) -> None:
     """Forward-backward. Each forward row is scaled to sum to 1, and keeps its scale in the last column."""
     forward, backward, base, width = sums[0], sums[1], 0, grids.longest + 1
@@ -76,7 +83,7 @@ def _expect(
         for row in range(rows + 1):
             for column in range(columns):
                 forward[row, column] = backward[row, column] = 0.0
-        forward[0, 0] = backward[rows, columns - 1] = 1.0
+        forward[0, 0] = 1.0
         for row in range(rows):
             first, last = _starts(grids, pair, row)
             low, high = _starts(grids, pair, row + 1)
@@ -91,6 +98,7 @@ def _expect(
                 forward[row + 1, end] /= scale
             forward[row, -1] = scale
             likelihoods[pair] += np.log(scale)
+        backward[rows, columns - 1] = 1 / (1 + np.exp(rivals[pair] - likelihoods[pair]))
         for row in range(rows - 1, -1, -1):
             first, last = _starts(grids, pair, row)
             for start in range(first, last):
@@ -104,7 +112,7 @@ def _expect(
 
 
 @lean_kernel
-def _viterbi(grids: _Grids, scores: np.ndarray, rest: np.ndarray, ends: np.ndarray, best: np.ndarray) -> None:
+def _viterbi(grids: Grids, scores: np.ndarray, rest: np.ndarray, ends: np.ndarray, best: np.ndarray) -> None:
     base, done, width = 0, 0, grids.longest + 1
     for pair in range(len(grids.source_lengths)):
         rows, columns = grids.source_lengths[pair], grids.target_lengths[pair] + 1
@@ -128,11 +136,25 @@ def _viterbi(grids: _Grids, scores: np.ndarray, rest: np.ndarray, ends: np.ndarr
         base, done = base + rows * columns * width, done + rows
 
 
-def alignable(pairs: Bitext, shortest: int, longest: int) -> np.ndarray:
-    """The numbers of the pairs that chunks of `shortest` to `longest` symbols can align."""
-    sources, targets = pairs.source.sentences.lengths, pairs.target.sentences.lengths
+def expect(grids: Grids, probabilities: np.ndarray, rivals: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each unit's expected count, and each pair's log p(target | source).
+
+    A pair counts by its posterior against another explanation, whose log probability is in `rivals`.
+    """
+    counts, likelihoods = np.zeros(len(probabilities)), np.zeros(len(rivals))
+    _expect(grids, probabilities, rivals, np.empty((2, *_SHAPE)), counts, likelihoods)
+    return counts, likelihoods
+
+
+def lengths_fit(sources: np.ndarray, targets: np.ndarray, shortest: int, longest: int) -> np.ndarray:
+    """Whether chunks of `shortest` to `longest` symbols can align words of these lengths."""
     fits = (np.maximum(shortest * sources, 1) <= targets) & (targets <= longest * sources)
-    fits &= np.maximum(sources, targets) <= MAX_SYMBOLS
+    return fits & (np.maximum(sources, targets) <= MAX_SYMBOLS)
+
+
+def alignable(pairs: Bitext, shortest: int, longest: int) -> np.ndarray:
+    """The numbers of the pairs whose lengths fit, with a warning about any others."""
+    fits = lengths_fit(pairs.source.sentences.lengths, pairs.target.sentences.lengths, shortest, longest)
     rule = (
         f"1 to {MAX_SYMBOLS} symbols a side, and {shortest} to {longest} target symbols for each source one"
     )
@@ -143,11 +165,13 @@ def alignable(pairs: Bitext, shortest: int, longest: int) -> np.ndarray:
     return np.flatnonzero(fits)
 
 
-def _build_grids(pairs: Bitext, shortest: int, longest: int) -> tuple[list[_Grids], np.ndarray, Ragged]:
+def build_grids(
+    pairs: Bitext, block_bounds: Iterable[tuple[int, int]], shortest: int, longest: int
+) -> tuple[list[Grids], np.ndarray, Ragged]:
     """The blocks, then each unit's source symbol and chunk."""
     pieces, units = SequenceSetBuilder(np.dtype(np.int32)), SequenceSetBuilder(np.dtype(np.int32))
     blocks = []
-    for bounds in chunks(len(pairs), _BLOCK_PAIRS):
+    for bounds in block_bounds:
         source, target = pairs.source.sentences.slice(*bounds), pairs.target.sentences.slice(*bounds)
         columns = target.lengths + 1
         starts = span_positions(target.offsets[:-1], columns)[:, None]
@@ -159,7 +183,7 @@ def _build_grids(pairs: Bitext, shortest: int, longest: int) -> tuple[list[_Grid
         keys = np.column_stack((np.repeat(source.values, cells[owners]), chunk_ids[places])).ravel()
         firsts = np.arange(0, len(keys), 2)
         ids = units.add(keys, firsts, firsts + 2)
-        blocks.append(_Grids(ids, source.lengths, target.lengths, shortest, longest))
+        blocks.append(Grids(ids, source.lengths, target.lengths, shortest, longest))
     symbols, unit_chunks = units.rows().values.reshape(-1, 2).T
     return blocks, symbols.copy(), pieces.rows().take(unit_chunks)
 
@@ -171,24 +195,22 @@ def conditional(symbols: np.ndarray, counts: np.ndarray) -> np.ndarray:
 
 def align(pairs: Bitext, shortest: int, settings: ChunkSettings, threads: int | None = None) -> Alignment:
     """Align pairs that are all `alignable`, with chunks of at least `shortest` symbols."""
-    blocks, symbols, unit_chunks = _build_grids(pairs, shortest, settings.max_chunk)
+    bounds = chunks(len(pairs), _BLOCK_PAIRS)
+    blocks, symbols, unit_chunks = build_grids(pairs, bounds, shortest, settings.max_chunk)
     probabilities = conditional(symbols, np.ones(len(symbols)))
-    shape = (MAX_SYMBOLS + 1, MAX_SYMBOLS + 2)
 
-    def expect(grids: _Grids) -> tuple[np.ndarray, np.ndarray]:
-        counts, likelihoods = np.zeros(len(symbols)), np.zeros(len(grids.source_lengths))
-        _expect(grids, probabilities, np.empty((2, *shape)), counts, likelihoods)
-        return counts, likelihoods
+    def expect_unrivalled(grids: Grids) -> tuple[np.ndarray, np.ndarray]:
+        return expect(grids, probabilities, np.full(len(grids.source_lengths), -np.inf))
 
-    def best_units(grids: _Grids) -> np.ndarray:
+    def best_units(grids: Grids) -> np.ndarray:
         best = np.empty(grids.source_lengths.sum(), np.int32)
-        _viterbi(grids, scores, np.empty(shape), np.empty(shape, np.int64), best)
+        _viterbi(grids, scores, np.empty(_SHAPE), np.empty(_SHAPE, np.int64), best)
         return best
 
     perplexities = []
     for iteration in range(1, settings.iterations + 1):
         totals, parts = np.full(len(symbols), _LEAST_COUNT), []
-        for counts, likelihoods in map_threads(expect, blocks, threads):
+        for counts, likelihoods in map_threads(expect_unrivalled, blocks, threads):
             totals += counts
             parts.append(likelihoods)
         probabilities, likelihoods = conditional(symbols, totals), np.concatenate(parts)
