@@ -3,6 +3,7 @@ import pytest
 from smtflow.cli.segment import apply, rejoin, train
 from smtflow.core.errors import InputError
 from smtflow.core.lines import read_lines, write_lines
+from smtflow.morph.stored import load_segmenter
 from smtflow.morph.words import read_word_counts
 from smtflow.settings.morph import TagHmmSettings
 
@@ -52,3 +53,16 @@ def test_counts_after_commas_are_refused(tmp_path):
     write_lines(tmp_path / "words", ["walk,3", "talk,1"])
     with pytest.raises(InputError, match="Put a tab"):
         read_word_counts(tmp_path / "words")
+
+
+@pytest.mark.parametrize("method", ["lexicon", "hmm", "compounds"])
+def test_threads_change_nothing_and_the_best_heads_the_list(method, verbs, tmp_path):
+    words = [*verbs, *verbs, "walkwork", "workswalk", "workscook"]
+    write_lines(tmp_path / "words", words)
+    found = []
+    for threads in (1, 3):
+        train(tmp_path / "words", output=tmp_path / str(threads), method=method, threads=threads)
+        segmenter = load_segmenter(tmp_path / str(threads))
+        found.append(segmenter.segment(words, 3, threads))
+        assert segmenter.segment(words, 1, threads) == [each[:1] for each in found[-1]]
+    assert found[0] == found[1]

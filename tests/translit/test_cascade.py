@@ -1,4 +1,5 @@
 import math
+from itertools import product
 
 import pytest
 
@@ -39,3 +40,10 @@ def test_the_commands(smtflow, tmp_path):
     run("pronunciations", "-", "-o", "sounds", stdin="LOW\tL OW\nROW\tR OW\n")
     done = run("cascade", "words", "sounds", "channel", "--nbest", 3, "--scores", stdin="R O O\nZ\n")
     assert done.stdout == "R O O\tROW\t-0.6931\nR O O\tLOW\t-1.3863\nZ\t\t-inf\n"
+
+
+def test_threads_share_one_cascade():
+    pairs = [SoundPair("S T", "S U T", (1, 1, 2)), SoundPair("S S", "S S", (1, 2))]
+    cascade = Cascade([train_channel(pairs).machine])
+    inputs = [list(symbols) for symbols in product("STZ", repeat=4)]
+    assert cascade.best_of_each(inputs, 3, threads=4) == [cascade.best(symbols, 3) for symbols in inputs]

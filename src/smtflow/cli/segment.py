@@ -54,11 +54,11 @@ def train(
             raise InputError(f"an option is for --method {name}, but the method is {method}. Change one.")
     counts = count_words(Text.from_lines(iter_lines(words))) if text else read_word_counts(words)
     if method == "lexicon":
-        save_segmenter(train_lexicon(counts, lexicon), output)
+        save_segmenter(train_lexicon(counts, lexicon, threads), output)
     elif method == "hmm":
         save_segmenter(train_tag_hmm(counts, hmm, threads), output)
     else:
-        save_segmenter(train_compound_splitter(counts, compounds), output)
+        save_segmenter(train_compound_splitter(counts, compounds, threads), output)
 
 
 def _stream(input: Path, output: Path, rewrite: Callable[[list[str]], list[str]]) -> None:

@@ -177,7 +177,6 @@ def cascade(
         Add each answer's log weight as a third column.
     """
     from smtflow.core.lines import write_lines
-    from smtflow.core.parallel import with_progress
     from smtflow.fst.carmel import read_carmel
     from smtflow.fst.search import Cascade
     from smtflow.translit.pairs import Answer, answer_lines, read_words
@@ -185,7 +184,7 @@ def cascade(
     loaded, words = [read_carmel(path) for path in machines], read_words(source)
     search = Cascade(loaded if forward else [machine.inverted() for machine in reversed(loaded)])
     answers = [
-        [Answer(" ".join(symbols), score) for symbols, score in search.best(word.split(), settings.nbest)]
-        for word in with_progress(words, len(words), "searching")
+        [Answer(" ".join(symbols), score) for symbols, score in found]
+        for found in search.best_of_each([word.split() for word in words], settings.nbest, threads)
     ]
     write_lines(output, answer_lines(words, answers, scores))

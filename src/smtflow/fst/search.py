@@ -11,6 +11,7 @@ import numpy as np
 
 from smtflow.core.errors import InputError
 from smtflow.core.lattice import Lattice, k_best
+from smtflow.core.parallel import map_threads, with_progress
 from smtflow.core.ragged import Ragged
 from smtflow.fst.machine import EPSILON, Arc, Machine
 
@@ -78,3 +79,10 @@ class Cascade:
         paths, scores = k_best(lattice, self._spellings, k)
         outputs = [self._spell(lattice.labels[path]) for path in paths]
         return list(zip(outputs, scores.tolist(), strict=True))
+
+    def best_of_each(
+        self, inputs: Sequence[Sequence[str]], k: int, threads: int | None = None
+    ) -> list[list[tuple[list[str], float]]]:
+        """`best` for many inputs. rustfst releases the GIL, and only reads the shared machines."""
+        found = map_threads(lambda symbols: self.best(symbols, k), inputs, threads)
+        return list(with_progress(found, len(inputs), "searching"))

@@ -9,24 +9,44 @@ proportion to their votes so far (EM), so letters that only ever compete with a 
 """
 
 import math
-from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from functools import cache
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, partial
+from itertools import groupby
 
 import numpy as np
 
-from smtflow.core.lattice import Lattice, k_best
-from smtflow.core.parallel import chunks, map_threads, with_progress
+from smtflow.core.parallel import chunks, map_threads
 from smtflow.core.sequences import ABSENT, SequenceSet
-from smtflow.morph.segmentations import CHUNK_WORDS, CUTS, Segmentation, check_k, cut_at
-from smtflow.morph.words import MAX_LETTERS, code_points, fold, folded_counts
+from smtflow.morph.segmentations import IMPOSSIBLE, Segmentation, Shape, best_segmentations
+from smtflow.morph.words import code_points, fold, folded_counts
 from smtflow.settings.morph import CompoundSettings
 
+_CHUNK_WORDS = 4096
 _LINK_ITERATIONS = 10
 _MIN_LINK_VOTES = 2
 # Well under 1, so that a word that was never seen loses to parts that were seen once.
 _UNSEEN_COUNT = 0.1
+
+
+@cache
+def _shape(length: int, shortest: int, max_parts: int) -> tuple[Shape, np.ndarray]:
+    """The lattice, and each edge's start, end and number of parts [3, edges]. The whole word comes first."""
+    nodes, edges = 1, [(0, -1, 0, 0, length, 1)]
+    # The mean needs the number of parts, so each number has its own branch.
+    for total in range(2, min(max_parts, length // shortest) + 1):
+        tails = {0: 0}
+        for left in reversed(range(total)):
+            heads: dict[int, int] = {}
+            for start, tail in tails.items():
+                for end in range(start + shortest, length - left * shortest + 1) if left else [length]:
+                    head = heads.setdefault(end, nodes + len(heads)) if left else -1
+                    edges.append((tail, head, end % length, start, end, total))
+            tails, nodes = heads, nodes + len(heads)
+    columns = np.array(edges, np.int32).T.copy()
+    columns[1, columns[1] < 0] = nodes
+    return Shape(nodes + 1, *columns[:3]), columns[3:]
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,56 +58,37 @@ class CompoundSplitter:
     """The weight of each link, relative to the commonest. The empty link always has 1."""
     settings: CompoundSettings
 
-    def _parts(self, word: str) -> dict[int, dict[int, tuple[float, float]]]:
-        """By start, then by end with the link: the best part's log count and its link's log weight."""
-        size, shortest = len(word), self.settings.min_part_letters
-        starts, ends = _spans(size, shortest)
-        ids = self.words.find(code_points([word]).values, starts, ends)
-        known = ids != ABSENT
-        parts: dict[int, dict[int, tuple[float, float]]] = {}
-        found = starts[known].tolist(), ends[known].tolist(), self.log_counts[ids[known]].tolist()
-        for start, end, log_count in zip(*found, strict=True):
-            for link, weight in self.links.items():
-                if word.startswith(link, end) and (not link or end + len(link) < size):
-                    rivals, part = parts.setdefault(start, {}), (log_count, math.log(weight))
-                    rivals[end + len(link)] = max(part, rivals.get(end + len(link), part), key=sum)
-        return parts
+    def span_log_counts(self, letters: np.ndarray, starts: np.ndarray, ends: np.ndarray) -> np.ndarray:
+        """Of the same spans in each row of `letters`, [words, spans]; -inf for one that is not a word."""
+        firsts = np.arange(len(letters))[:, None] * letters.shape[1]
+        ids = self.words.find(letters.ravel(), (firsts + starts).ravel(), (firsts + ends).ravel())
+        return np.where(ids == ABSENT, -np.inf, self.log_counts[ids]).reshape(len(letters), -1)
 
-    def _split(self, word: str, k: int) -> list[Segmentation]:
-        if not self.settings.min_part_letters <= len(word) <= MAX_LETTERS:
-            return [Segmentation((word,), 0.0)]
-        parts, size = self._parts(fold(word)), len(word)
-        edges = [(0, -1, 0, parts.get(0, {}).pop(size, (math.log(_UNSEEN_COUNT), 0.0))[0])]
-        nodes = 1
-        # The mean needs the number of parts, so each number has its own branch of the lattice.
-        for total in range(2, self.settings.max_parts + 1):
-            tails = {0: 0}
-            for left in reversed(range(total)):
-                heads: dict[int, int] = {}
-                for start, tail in tails.items():
-                    for end, (log_count, log_weight) in parts.get(start, {}).items():
-                        if (end < size) == (left > 0):
-                            head = heads.setdefault(end, nodes + len(heads)) if left else -1
-                            edges.append((tail, head, end % size, (log_count + log_weight) / total))
-                tails, nodes = heads, nodes + len(heads)
-        *columns, scores = zip(*edges, strict=True)
-        tail_ids, head_ids, labels = np.array(columns, np.int32)
-        head_ids[head_ids < 0] = nodes
-        lattice = Lattice(nodes + 1, tail_ids, head_ids, labels, np.array(scores))
-        paths, totals = k_best(lattice, CUTS, k)
-        return [
-            Segmentation(cut_at(word, labels[path[:-1]].tolist()), score)
-            for path, score in zip(paths, totals.tolist(), strict=True)
-        ]
+    def lattices(self, letters: np.ndarray) -> tuple[Shape, np.ndarray]:
+        length, shortest = letters.shape[1], self.settings.min_part_letters
+        shape, (starts, ends, totals) = _shape(length, shortest, self.settings.max_parts)
+        if length < shortest:
+            return shape, np.zeros((len(letters), 1))
+        known = np.full((len(letters), length + 1, length + 1), -np.inf)
+        spans = _spans(length, shortest)
+        known[:, *spans] = self.span_log_counts(letters, *spans)
+        parts = known[:, starts, ends]
+        for link, weight in self.links.items():
+            if link:
+                edges = np.flatnonzero((ends < length) & (ends - starts >= shortest + len(link)))
+                link_starts = ends[edges] - len(link)
+                linked = known[:, starts[edges], link_starts] + math.log(weight)
+                for offset, letter in enumerate(link):
+                    linked[letters[:, link_starts + offset] != ord(letter)] = -np.inf
+                parts[:, edges] = np.maximum(parts[:, edges], linked)
+        parts[:, 0] = np.maximum(parts[:, 0], math.log(_UNSEEN_COUNT))
+        return shape, np.maximum(parts / totals, IMPOSSIBLE)
 
     def segment(
         self, words: Sequence[str], k: int = 1, threads: int | None = None
     ) -> list[list[Segmentation]]:
         """Each word's `k` best splits. A link stays on the part before it; `without_links` drops it."""
-        check_k(k)
-        batches = [words[start:end] for start, end in chunks(len(words), CHUNK_WORDS)]
-        done = map_threads(lambda batch: [self._split(word, k) for word in batch], batches, threads)
-        return [found for batch in with_progress(done, len(batches), "splitting") for found in batch]
+        return best_segmentations(self, words, k, threads)
 
     def without_links(self, morphs: Sequence[str]) -> tuple[str, ...]:
         """The known words that a split of this model stands for."""
@@ -113,17 +114,21 @@ def _spans(size: int, shortest: int) -> tuple[np.ndarray, np.ndarray]:
     return starts.copy(), ends.copy()
 
 
-def _candidate_links(word: str, counts: Mapping[str, int], settings: CompoundSettings) -> Iterator[str]:
-    last_start = len(word) - settings.min_part_letters
-    for end in range(settings.min_part_letters, last_start + 1):
-        if counts.get(word[:end], 0) > counts[word]:
-            for start in range(end, min(end + settings.max_link_letters, last_start) + 1):
-                if counts.get(word[start:], 0) > counts[word]:
-                    yield word[end:start]
+def _readings(splitter: CompoundSplitter, words: Sequence[str]) -> Counter[tuple[str, ...]]:
+    """How many of these words, all of one length, have each set of candidate links."""
+    length, shortest = len(words[0]), splitter.settings.min_part_letters
+    letters, cuts = code_points(words).values.reshape(-1, length), np.arange(shortest, length - shortest + 1)
+    whole = splitter.span_log_counts(letters, np.array([0]), np.array([length]))
+    opens = splitter.span_log_counts(letters, np.zeros_like(cuts), cuts) > whole
+    closes = splitter.span_log_counts(letters, cuts, np.full_like(cuts, length)) > whole
+    candidates = defaultdict(set)
+    for size in range(min(splitter.settings.max_link_letters + 1, len(cuts))):
+        for row, place in np.argwhere(opens[:, : len(cuts) - size] & closes[:, size:]).tolist():
+            candidates[row].add(words[row][shortest + place : shortest + place + size])
+    return Counter(tuple(sorted(candidates[row])) for row in sorted(candidates))
 
 
-def _learn_links(counts: Mapping[str, int], settings: CompoundSettings) -> dict[str, float]:
-    readings = Counter(tuple(sorted(set(_candidate_links(word, counts, settings)))) for word in counts)
+def _learn_links(readings: Counter[tuple[str, ...]], settings: CompoundSettings) -> dict[str, float]:
     votes = {link: 1.0 for links in readings for link in links}
     for _ in range(_LINK_ITERATIONS):
         earlier, votes = votes, dict.fromkeys(votes, 0.0)
@@ -138,9 +143,17 @@ def _learn_links(counts: Mapping[str, int], settings: CompoundSettings) -> dict[
 
 
 def train_compound_splitter(
-    counts: Mapping[str, int], settings: CompoundSettings = CompoundSettings()
+    counts: Mapping[str, int], settings: CompoundSettings = CompoundSettings(), threads: int | None = None
 ) -> CompoundSplitter:
     folded = folded_counts(counts, settings.max_words)
     words, _ = SequenceSet.from_rows(code_points(list(folded)))
     log_counts = np.log(np.array(list(folded.values()), np.float64))
-    return CompoundSplitter(words, log_counts, _learn_links(folded, settings), settings)
+    unlinked, batches = CompoundSplitter(words, log_counts, {"": 1.0}, settings), []
+    for length, group in groupby(folded, len):
+        if length >= 2 * settings.min_part_letters:
+            same = list(group)
+            batches += [same[start:end] for start, end in chunks(len(same), _CHUNK_WORDS)]
+    readings: Counter[tuple[str, ...]] = Counter()
+    for found in map_threads(partial(_readings, unlinked), batches, threads):
+        readings.update(found)
+    return replace(unlinked, links=_learn_links(readings, settings))

@@ -3,7 +3,7 @@
 Every span of every word is a candidate morph. A word takes its own expected counts out of the lexicon,
 runs forward-backward over its spans, and puts the new ones in. So only other words can vouch for a
 morph, which is what keeps plain EM's answer, each word a morph of its own, away. Words go shortest
-first, each seeing the updates of the last, so training uses one thread.
+first, each seeing the updates of the last, so threads share only the preparing of the batches.
 """
 
 from collections.abc import Mapping
@@ -13,7 +13,8 @@ from typing import NamedTuple
 import numpy as np
 
 from smtflow.core.jit import inner, lean_kernel
-from smtflow.core.parallel import chunks, with_progress
+from smtflow.core.parallel import chunks, map_threads, with_progress
+from smtflow.core.ragged import Ragged
 from smtflow.core.sequences import SequenceSet, SequenceSetBuilder
 from smtflow.morph.lexicon import EDGE, FIRST_TRANSITIONS, MorphLexicon, allowed_tags
 from smtflow.morph.spelling import Spelling, flat_spans
@@ -134,20 +135,32 @@ def update(batch: Batch, counts: Counts) -> None:
     _update_words(batch, counts, _Work(np.empty(batch.allowed.shape), *np.zeros((4, batch.length + 1, 4))))
 
 
-def train_lexicon(counts: Mapping[str, int], settings: LexiconSettings = LexiconSettings()) -> MorphLexicon:
+def _batches(
+    words: list[str], spelling: Spelling, max_affix_letters: int, threads: int | None
+) -> tuple[list[Batch], Ragged]:
+    """Words come shortest first. Also returns the candidate morphs."""
+    blocks = []
+    for length, same in groupby(words, len):
+        rows = code_points(list(same)).values.reshape(-1, length)
+        blocks += [rows[start:end] for start, end in chunks(len(rows), _CHUNK_WORDS)]
+    prepared = map_threads(lambda rows: (flat_spans(rows), spelling.probabilities(rows)), blocks, threads)
+    candidates, batches = SequenceSetBuilder(np.dtype(np.int32)), []
+    for rows, (spans, spellings) in zip(blocks, prepared, strict=True):
+        ids, length = candidates.add(*spans).reshape(len(rows), -1), rows.shape[1]
+        shares = np.zeros((*ids.shape, 3), np.float32)
+        batches.append(Batch(length, ids, spellings, allowed_tags(length, max_affix_letters), shares))
+    return batches, candidates.rows()
+
+
+def train_lexicon(
+    counts: Mapping[str, int], settings: LexiconSettings = LexiconSettings(), threads: int | None = None
+) -> MorphLexicon:
     """Counts only choose the words to learn from; each of those weighs the same."""
     words = list(folded_counts(counts, settings.max_words))
     spelling = Spelling.train(code_points(words))
-    candidates, batches = SequenceSetBuilder(np.dtype(np.int32)), []
-    for length, same in groupby(words, len):
-        rows = code_points(list(same)).values.reshape(-1, length)
-        allowed = allowed_tags(length, settings.max_affix_letters)
-        for start, end in chunks(len(rows), _CHUNK_WORDS):
-            ids = candidates.add(*flat_spans(rows[start:end])).reshape(end - start, -1)
-            shares = np.zeros((*ids.shape, 3), np.float32)
-            batches.append(Batch(length, ids, spelling.probabilities(rows[start:end]), allowed, shares))
+    batches, candidates = _batches(words, spelling, settings.max_affix_letters, threads)
     state = Counts(
-        np.zeros((len(candidates.rows()), 3)),
+        np.zeros((len(candidates), 3)),
         np.zeros(3),
         np.array([settings.prefix_discount, settings.stem_discount, settings.suffix_discount]),
         np.array([settings.new_affixes, settings.new_stems * len(words), settings.new_affixes]),
@@ -161,7 +174,7 @@ def train_lexicon(counts: Mapping[str, int], settings: LexiconSettings = Lexicon
         state.transitions[:] = state.transition_counts / state.transition_counts.sum(axis=1)[:, None]
     kept = np.flatnonzero((state.morphs > state.discounts + _LEAST_COUNT).any(axis=1))
     masses = np.vstack((np.maximum(state.morphs[kept] - state.discounts, 0), np.zeros(3)))
-    morphs, _ = SequenceSet.from_rows(candidates.rows().take(kept))
+    morphs, _ = SequenceSet.from_rows(candidates.take(kept))
     totals = state.totals + state.priors
     return MorphLexicon(
         morphs,
