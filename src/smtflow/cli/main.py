@@ -1,6 +1,8 @@
 """The entry point. A command's module is imported only when it runs, so `--help` is quick."""
 
-from cyclopts import App, CycloptsError, Parameter
+from collections.abc import Sequence
+
+from cyclopts import App, Argument, CycloptsError, Parameter
 
 from smtflow.core.errors import InputError
 from smtflow.core.process import user_facing
@@ -36,14 +38,27 @@ COMMANDS = {
 }
 
 
+def _option_at(argument: Argument, location: Sequence[str | int]) -> Argument:
+    """Follow the path of a pydantic fault down nested settings. A step may also be an index or a type."""
+    for step in location:
+        argument = next((child for child in argument.children if child.field_info.name == step), argument)
+    return argument
+
+
 def _usage_error(error: CycloptsError) -> InputError:
-    """A setting out of its range is named by its option."""
-    if not (faults := getattr(error.__cause__, "errors", None)):
+    """A setting out of its range is named by its option, as the user typed it."""
+    if not (faults := getattr(error.__cause__, "errors", None)) or error.argument is None:
         return InputError(str(error))
     fault = faults()[0]
-    option = "".join(f"--{str(name).replace('_', '-')} " for name in fault["loc"][:1])
+    option = _option_at(error.argument, fault["loc"])
     cause = fault["msg"].removeprefix("Input ").removeprefix("Value error, ")
-    return InputError(f"{option}{cause}, but is {fault['input']}.")
+    if option.children:
+        # Several settings are at odds, and no one option or value is to blame.
+        return InputError(f"{cause}.")
+    name = next((token.keyword for token in option.tokens if token.keyword), option.name)
+    if fault["type"] == "value_error":
+        return InputError(f"{name} {' '.join(token.value for token in option.tokens)}: {cause}.")
+    return InputError(f"{name} {cause}, but is {fault['input']}.")
 
 
 def build_app() -> App:
