@@ -86,3 +86,10 @@ def test_numbering_can_start_anywhere(tmp_path):
 def test_faults_name_their_line(tmp_path, line, message):
     with pytest.raises(InputError, match=f"lists, line 3: .*{message}"):
         read(tmp_path, f"{GOOD}\n{line}\n")
+
+
+@pytest.mark.parametrize("line", [GOOD, GOOD.replace("\n", " ||| 0-0\n")])
+@pytest.mark.parametrize("count", [2, 30_000])
+def test_lone_carriage_returns_are_named(tmp_path, line, count):
+    with pytest.raises(InputError, match="line 1: lines end in a lone carriage return"):
+        read(tmp_path, line.replace("\n", "\r") * count)

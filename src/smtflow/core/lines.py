@@ -18,6 +18,7 @@ from xopen import xopen
 from smtflow.core.errors import InputError
 
 MAX_LINE_CHARACTERS = 1_000_000
+LONE_RETURNS = "lines end in a lone carriage return. Save the file with LF or CRLF line ends."
 
 _DAMAGED_ARCHIVE: tuple = (EOFError, OSError, lzma.LZMAError, zlib.error, IsalError)
 # Decoding with `surrogateescape` turns bad bytes into these, which lets an error name the line.
@@ -67,7 +68,7 @@ def iter_raw_lines(path: str | Path, encoding: str | None = None) -> Iterator[st
         try:
             for number, line in enumerate(iter(partial(text.readline, MAX_LINE_CHARACTERS + 1), ""), 1):
                 if len(line) > MAX_LINE_CHARACTERS:
-                    raise InputError(too_long, path, number)
+                    raise InputError(LONE_RETURNS if "\r" in line.rstrip("\r\n") else too_long, path, number)
                 line = line.rstrip("\r\n").removeprefix("\ufeff")
                 if not line.isprintable() and not _NOT_TEXT.isdisjoint(line):
                     raise InputError(not_text, path, number)

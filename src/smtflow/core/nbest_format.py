@@ -4,6 +4,7 @@ Sentences count from 0. Later fields, such as word links, are skipped. A feature
 is 0 there, as Moses's sparse ones are.
 """
 
+import re
 from collections.abc import Collection, Iterator
 from itertools import islice
 from pathlib import Path
@@ -13,7 +14,7 @@ import numpy as np
 
 from smtflow.core.errors import InputError
 from smtflow.core.escaping import escape, unescape
-from smtflow.core.lines import iter_raw_lines, normalise
+from smtflow.core.lines import LONE_RETURNS, iter_raw_lines, normalise
 from smtflow.core.nbest import Layout, NBest
 from smtflow.core.numbers import format_rows, parse_floats
 from smtflow.core.parallel import chunks
@@ -28,6 +29,7 @@ _BLOCK_LINES = 10_000
 _FEATURE_DIGITS, _TOTAL_DIGITS = 7, 9
 _LARGEST_VALUE = 1e15
 _SHAPE = "Write `sentence ||| words ||| Name= values ||| total`."
+_find_hidden_line = re.compile(r"\r *[0-9]+ *\|\|\|").search
 
 
 class _Values(NamedTuple):
@@ -60,6 +62,8 @@ class _Reader:
         last = self.sentences[-1] if self.sentences else -1
         feature_fields = []
         for row, (_, line) in enumerate(lines):
+            if "\r" in line and _find_hidden_line(line):
+                raise self._error(LONE_RETURNS, row)
             try:
                 number, words, features, total = line.split("|||", 4)[:4]
                 sentence, score = int(number), float(total)
