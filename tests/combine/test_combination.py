@@ -124,13 +124,21 @@ def test_wrong_shapes_are_errors(outputs, references, message):
         combine(outputs, references)
 
 
-def test_command_lets_a_language_model_decide_between_equals(smtflow, tmp_path):
+def unigram_arpa(lines):
+    words = sorted({word for line in lines for word in line.replace(".", " .").split()})
+    entries = ["-9\t<unk>", "-99\t<s>", "-1\t</s>", *(f"-3\t{word}" for word in words)]
+    return ["\\data\\", f"ngram 1={len(entries)}", "", "\\1-grams:", *entries, "", "\\end\\"]
+
+
+@pytest.mark.parametrize(("option", "model"), [("--lm-text", TRUTH), ("--lm", unigram_arpa(TRUTH))])
+def test_command_lets_a_language_model_decide_between_equals(smtflow, tmp_path, option, model):
     wrong = spoilt(4, "x")
     files = {
         name: [(TRUTH, wrong)[(row + n) % 2][row] for row in range(len(TRUTH))] for n, name in enumerate("ab")
     }
-    for name, lines in (files | {"known": [*TRUTH[:KNOWN], ""], "text": TRUTH}).items():
+    for name, lines in (files | {"known": [*TRUTH[:KNOWN], ""], "model": model}).items():
         write_lines(tmp_path / name, lines)
-    smtflow("combine", "a", "b", "-o", "out", "--reference", "known", "--lm-text", "text", cwd=tmp_path)
+    smtflow("combine", "a", "b", "-o", "out", "--reference", "known", option, "model", cwd=tmp_path)
     assert read_lines(tmp_path / "out") == TRUTH
-    assert "Give --reference" in smtflow("combine", "a", "b", "--lm", "text", cwd=tmp_path, fails=True).stderr
+    refusal = smtflow("combine", "a", "b", option, "model", cwd=tmp_path, fails=True)
+    assert "Give --reference" in refusal.stderr

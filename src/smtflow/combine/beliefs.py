@@ -76,21 +76,19 @@ class BeliefModel:
     """Of the mean system's n-grams."""
 
     @classmethod
-    def fit(cls, votes: Votes, systems: int, importance: np.ndarray) -> Self:
-        """From votes with references; `importance` says how much to learn from each sentence."""
+    def fit(cls, votes: Votes, systems: int, is_used: np.ndarray) -> Self:
+        """From votes with references; `is_used` marks the sentences to learn from."""
         model, probabilities = cls([], [], []), np.zeros(votes.items.first_items.max())
-        for own in (_of_sentences(each, importance > 0) for each in votes.orders):
+        for own in (_of_sentences(each, is_used) for each in votes.orders):
             habits, outside = _learn_habits(own)
             design = _design(own, outside, probabilities)
             prior = _PULL_TO_ZERO * np.eye(design.shape[1])
             prior[:systems, :systems] += _PULL_TO_EQUAL_SYSTEMS * (np.eye(systems) - 1 / systems)
-            counts = importance[own.sentences]
-            weights = fit_logistic(design, own.is_right, prior, _NEWTON_STEPS, counts)
+            weights = fit_logistic(design, own.is_right, prior, _NEWTON_STEPS)
             probabilities[own.items] = sigmoid(weighted_sum(design, weights))
             model.habits.append(habits)
             model.weights.append(weights)
-            held = counts * own.shares
-            model.precisions.append((held[own.is_right].sum() + 1) / (held.sum() + 2))
+            model.precisions.append((own.shares[own.is_right].sum() + 1) / (own.shares.sum() + 2))
         return model
 
     def beliefs(self, votes: Votes) -> np.ndarray:

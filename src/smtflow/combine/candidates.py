@@ -17,7 +17,6 @@ from smtflow.combine.votes import Votes
 from smtflow.core.lines import normalise
 from smtflow.core.parallel import chunks, map_threads, shard_bounds, with_progress
 from smtflow.core.ragged import Ragged, offsets_of
-from smtflow.metrics.bleu import Bleu
 from smtflow.metrics.references import References
 from smtflow.metrics.sums import ORDERS
 from smtflow.settings.evaluate import EvaluateSettings
@@ -26,8 +25,6 @@ from smtflow.tune.lists import best_rows
 
 # A line is merged at each of these costs of a word, so that the reranker can set the text's length.
 _WORD_COSTS = (0.4, 0.1, 0.7)
-_NOVELTY_POWER = 4
-_LEAST_NOVELTY = 0.01
 _SENTENCES_PER_CHUNK = 32
 
 
@@ -36,8 +33,6 @@ class Candidates(NamedTuple):
     """The same number for each sentence, the systems' first."""
     gains: np.ndarray
     vote_weights: np.ndarray
-    importance: np.ndarray
-    """Of each line that has a reference."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,20 +56,6 @@ class _Proposer:
             merged.append(climb(outputs, merged[0] if merged else best, cost))
         candidates = interleaved([lines, *merged], end - start)
         return self.pieces.lines(candidates), outputs.gains(candidates, sizes + len(merged), usual)
-
-
-def _importance(outputs: Sequence[Sequence[str]], references: References, metric: Bleu) -> np.ndarray:
-    """How much to learn from each line that has a reference; 1 on average.
-
-    A reference that some system nearly reproduces is often one that it was trained on, or that was edited
-    from its output. Such lines would win it a trust that does not last on other text.
-    """
-    known = len(references[0])
-    lines = [normalise(own[sentence]) for sentence in range(known) for own in outputs]
-    statistics = metric.statistics(lines, np.arange(known + 1) * len(outputs), references, threads=1)
-    closest = metric.sentence_scores(statistics).reshape(known, -1).max(axis=1)
-    importance = (1 - closest) ** _NOVELTY_POWER + _LEAST_NOVELTY
-    return importance / importance.mean()
 
 
 def _as_written(lines: list[str], outputs: Sequence[Sequence[str]]) -> list[str]:
@@ -104,12 +85,10 @@ def propose(
         interleaved([words.slice(0, systems * known), wanted], known), systems, len(references)
     )
     lengths = words.lengths[:split].reshape(sentences, systems).mean(axis=1)
-    importance = _importance(outputs, references, Bleu(evaluate))
-    wanted_lengths = wanted.lengths.reshape(known, -1).mean(axis=1)
-    lengths *= ((importance * wanted_lengths).sum() + 1) / ((importance * lengths[:known]).sum() + 1)
+    lengths *= (len(wanted.values) / len(references) + 1) / (lengths[:known].sum() + 1)
 
     def fit(part: tuple[int, int]) -> BeliefModel:
-        return BeliefModel.fit(votes, systems, importance * ~np.isin(np.arange(known), np.arange(*part)))
+        return BeliefModel.fit(votes, systems, ~np.isin(np.arange(known), np.arange(*part)))
 
     folds = min(RerankSettings().folds, known)
     parts = [*(shard_bounds(known, fold, folds) for fold in range(folds)), (known, sentences)]
@@ -125,4 +104,4 @@ def propose(
     )
     proposed = _as_written([line for text in texts for line in text], outputs)
     vote_weights = models[-1].weights[0][:systems]
-    return Candidates(proposed, np.concatenate(gains), vote_weights - vote_weights.mean(), importance)
+    return Candidates(proposed, np.concatenate(gains), vote_weights - vote_weights.mean())

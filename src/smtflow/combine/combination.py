@@ -30,8 +30,6 @@ from smtflow.settings.rerank import RerankSettings
 from smtflow.tune.lists import best_rows
 
 LEAST_REFERENCES = 10
-# Statistics are whole numbers, so a line's importance is rounded to these parts of 1.
-_IMPORTANCE_STEPS = 8
 
 
 @dataclass(frozen=True)
@@ -107,9 +105,6 @@ def _reranked(
 
     learnt = lists.take(np.arange(known))
     statistics = metric.statistics(lines[: learnt.offsets[-1]], learnt.offsets, references, threads)
-    statistics *= (
-        np.ceil(_IMPORTANCE_STEPS * candidates.importance).astype(np.int32).repeat(learnt.sizes)[:, None]
-    )
     reranker, out_of_fold = fit_reranker(learnt, statistics, metric, settings, threads)
     scores = np.concatenate((out_of_fold.scores, reranker.rescore(lists).scores[learnt.offsets[-1] :]))
     return [candidates.lines[row] for row in best_rows(scores, lists.offsets)], reranker.weights
