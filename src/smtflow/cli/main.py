@@ -28,6 +28,7 @@ COMMANDS = {
     "decode": "Decode tokenised text with a Moses phrase-based model.",
     "regress": "Translate by regression on n-grams (RegMT).",
     "segment": "Split words into morphs, or compounds into words.",
+    "factors": "Print the lemmas, stems, suffixes, classes or tags of a text's words.",
     "transliterate": "Learn to write words in another script, or as sounds.",
     "analogy": "Solve proportions, or learn from pairs by analogy.",
     "tune": "Fit feature weights to n-best lists.",
