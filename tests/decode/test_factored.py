@@ -17,6 +17,7 @@ from smtflow.lm.kneser_ney import train_lm
 from smtflow.phrases.extract import extract_phrases
 from smtflow.settings.factors import FactorSettings
 from smtflow.settings.lm import LanguageModelSettings
+from smtflow.text.glossary import Term
 
 # `evler` translates only `homes`, and `houses` never occurs.
 PAIRS = [
@@ -79,6 +80,8 @@ def test_a_form_that_never_occurred_with_its_source_word(plain, tmp_path):
     assert nbest.first() == ["büyük evler", "3 evler", "", "dogs"]
     assert nbest.derivations[0][-1, TABLE_ENTRY] == COMPOSED
     assert nbest.features @ weight_vector(nbest.layout, weights) == pytest.approx(nbest.scores, abs=1e-3)
+    fixed = decoder.decode(sources, terms=[Term(0, 1, 2, "konak")])
+    assert fixed.first()[:2] == ["büyük konak", "3 evler"]
     assert decoder.decode(annotated([""])).first() == [""]
     assert len(decoder.decode(annotated([])).scores) == 0
 
@@ -130,3 +133,10 @@ def test_a_language_model_reads_words_as_their_factor():
     assert np.array_equal(feature.model.ngrams.transitions, twin.transitions)
     weights = model.rebalanced({"LM0": [0.4], "WordPenalty0": [-1.0]})
     assert weights == {"LM0": [pytest.approx(0.28)], "WordPenalty0": [pytest.approx(-1.2)]}
+
+
+def test_text_without_links_composes_nothing():
+    model = train_factored(
+        SOURCE, TARGET, Links.from_pairs([[]] * len(PAIRS)), FactorSettings(paths=[BY_BOTH])
+    )
+    assert not len(model.features()[-1].propose(annotated(["big- house-s"]), None).targets)

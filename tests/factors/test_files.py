@@ -86,6 +86,7 @@ def test_a_lone_factor_is_named_by_its_looks(read):
         (row(1) + row(1), "line 2: expected word 2"),
         (row("1-2") + row(1), "line 1: the sentence ends"),
         ("1\tword\tN\n", "line 1: there are 3 columns"),
+        (CONLLU.replace("\n", "\r"), "line 1: a lone carriage return"),
         ("plain text\n", "line 1: 'plain' is not word"),
         ("a|b|c\n\nd|e\n", "line 3: 'd.e' is not 3 parts"),
         ("a|b|c|d\n", "line 1: .* is not word"),

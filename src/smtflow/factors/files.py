@@ -209,12 +209,19 @@ def _read_factored(lines: _Lines, path: str | Path) -> Annotated:
     return Annotated(words, dict(zip(names, factors, strict=True)))
 
 
+def _numbered_lines(path: str | Path) -> Iterator[tuple[int, str]]:
+    for number, line in enumerate(iter_raw_lines(path), 1):
+        if "\r" in line:
+            raise InputError("a lone carriage return ends a line. Save it with line feeds.", path, number)
+        yield number, line
+
+
 def read_annotated(path: str | Path) -> Annotated:
     """The factors are those of `lemma`, `tag`, `features` and `relation` that the file gives.
 
     Words are tokenised as the file has them, with `SPACE` for a space inside one.
     """
-    lines, opening = enumerate(iter_raw_lines(path), 1), []
+    lines, opening = _numbered_lines(path), []
     for number, line in lines:
         opening.append((number, line))
         first = next(iter(line.split()), "#")
