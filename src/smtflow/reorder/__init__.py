@@ -1,0 +1,1 @@
+"""Pre-reordering: put the source into the word order of the target."""

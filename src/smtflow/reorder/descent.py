@@ -1,0 +1,104 @@
+"""Minibatch gradient descent: Adam for the network, and AdaGrad with one scale a row for the embeddings."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from smtflow.core.jit import lean_kernel
+from smtflow.core.parallel import chunks, with_progress
+from smtflow.core.ragged import offsets_of, span_positions
+from smtflow.core.simd import LANES, add, lane_sum, load, multiply_add, spread, store
+from smtflow.reorder.network import UNITS, Network
+from smtflow.reorder.pairs import Lesson
+from smtflow.settings.reorder import ReorderSettings
+
+_BATCH_SENTENCES = 16
+_RATE, _EMBEDDING_RATE, _WARM_UP = 0.01, 0.2, 0.03
+_MOMENTUM, _MEMORY = 0.9, 0.99
+_FIRST_SPREAD = 0.1
+_PRIOR_SQUARE = 0.1
+_HIDDEN_WORDS = 0.1
+_UNLINKED_WEIGHT = 0.5
+_DISTANCE_POWER = 0.5
+
+
+class Examples(NamedTuple):
+    offsets: np.ndarray
+    rows: np.ndarray
+    """[tokens, features] of the embedding table."""
+    places: np.ndarray
+    linked: np.ndarray
+
+
+@lean_kernel
+def _add_rows(table: np.ndarray, rows: np.ndarray, vectors: np.ndarray) -> None:
+    for token in range(len(rows)):
+        vector = vectors[token]
+        for row in rows[token]:
+            for unit in range(0, len(vector), LANES):
+                store(vector, unit, add(load(vector, unit), load(table[row], unit)))
+
+
+def embed(table: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    vectors = np.zeros((len(rows), table.shape[1]), np.float32)
+    _add_rows(table, rows, vectors)
+    return vectors
+
+
+@lean_kernel
+def _step_rows(
+    table: np.ndarray, squares: np.ndarray, rows: np.ndarray, slopes: np.ndarray, rate: float
+) -> None:
+    for token in range(len(rows)):
+        slope, total = slopes[token], spread(np.float32(0))
+        for unit in range(0, len(slope), LANES):
+            total = multiply_add(load(slope, unit), load(slope, unit), total)
+        square = lane_sum(total) / len(slope)
+        for row in rows[token]:
+            squares[row] += square
+            step = spread(np.float32(-rate / np.sqrt(squares[row])))
+            for unit in range(0, len(slope), LANES):
+                store(table[row], unit, multiply_add(step, load(slope, unit), load(table[row], unit)))
+
+
+class _Adam:
+    def __init__(self, network: Network) -> None:
+        self.arrays, self.steps = network.arrays, 0
+        self.bounds = offsets_of([array.size for array in self.arrays]).tolist()
+        self.means, self.squares = np.zeros((2, self.bounds[-1]), np.float32)
+
+    def step(self, slopes: Network, rate: float) -> None:
+        slope = np.concatenate([array.ravel() for array in slopes.arrays])
+        self.steps += 1
+        self.means += (1 - _MOMENTUM) * (slope - self.means)
+        # The small constant keeps the weights that no example touches from a division by zero.
+        self.squares += (1 - _MEMORY) * (slope * slope + 1e-12 - self.squares)
+        rate *= (1 - _MEMORY**self.steps) ** 0.5 / (1 - _MOMENTUM**self.steps)
+        change = rate * self.means / np.sqrt(self.squares)
+        for array, start in zip(self.arrays, self.bounds, strict=False):
+            array -= change[start : start + array.size].reshape(array.shape)
+
+
+def fit(examples: Examples, table_rows: int, settings: ReorderSettings) -> tuple[np.ndarray, Network]:
+    """The embedding table and the network. The rates rise briefly and then fall to zero."""
+    random = np.random.default_rng(settings.seed)
+    table = random.standard_normal((table_rows, 2 * UNITS), np.float32) * np.float32(_FIRST_SPREAD)
+    network = Network.at_random(settings.max_span, random)
+    adam, squares = _Adam(network), np.full(table_rows, _PRIOR_SQUARE)
+    lengths = np.diff(examples.offsets)
+    weights = np.where(examples.linked, 1, _UNLINKED_WEIGHT).astype(np.float32)
+    nearness = (np.arange(settings.max_span).clip(1) ** -_DISTANCE_POWER).astype(np.float32)
+    shuffles = [random.permutation(len(lengths)) for _ in range(settings.epochs)]
+    batches = [rows[start:end] for rows in shuffles for start, end in chunks(len(rows), _BATCH_SENTENCES)]
+    for step, batch in enumerate(with_progress(batches, len(batches), "learning word order")):
+        tokens = span_positions(examples.offsets[batch], lengths[batch])
+        rows = examples.rows[tokens]
+        # Words that are sometimes hidden cannot be learnt by heart, and the row of unknown words is trained.
+        rows[random.random(len(rows)) < _HIDDEN_WORDS, 0] = 0
+        lesson = Lesson(offsets_of(lengths[batch]), examples.places[tokens], weights[tokens], nearness)
+        slopes, by_vectors = network.slopes(embed(table, rows), lesson)
+        done = (step + 0.5) / len(batches)
+        pace = min(done / _WARM_UP, 1 - done)
+        adam.step(slopes, pace * _RATE)
+        _step_rows(table, squares, rows, by_vectors, pace * _EMBEDDING_RATE)
+    return table, network
