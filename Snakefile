@@ -4,6 +4,7 @@
 include: "workflow/rules/run.smk"
 include: "workflow/rules/jobs.smk"
 include: "workflow/rules/corpus.smk"
+include: "workflow/rules/words.smk"
 include: "workflow/rules/models.smk"
 include: "workflow/rules/translation.smk"
 include: "workflow/rules/results.smk"

@@ -1,12 +1,13 @@
 """A trained system: raw text in, raw text out, by the same calls that an experiment's steps make."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import islice, pairwise
+from itertools import islice
 from pathlib import Path
 from typing import Self, overload
 
+from smtflow.analyse.analyser import Analyser, placed_terms
 from smtflow.core.errors import InputError
 from smtflow.core.model_files import load_model, save_model
 from smtflow.core.nbest import Weights
@@ -15,8 +16,10 @@ from smtflow.core.plugins import Plugin
 from smtflow.corpus.memory import TranslationMemory
 from smtflow.decide.decision import Decision, Reranked, rows_by_rule
 from smtflow.decide.mbr import MbrRule
+from smtflow.decode.cascade import decode_analyses
 from smtflow.decode.decoder import BATCH_SENTENCES, Decoder
 from smtflow.decode.models import Models
+from smtflow.factors.given import Given
 from smtflow.rerank.models import RerankModels
 from smtflow.rerank.reranker import Reranker
 from smtflow.settings.corpus import CorpusEntry
@@ -50,6 +53,7 @@ class System:
     mbr: MbrRule
     decision: Decision
     memory: TranslationMemory
+    analyser: Analyser = field(default_factory=Analyser)
 
     @classmethod
     def load(cls, folder: str | Path, plugins: Iterable[str] = ()) -> Self:
@@ -67,6 +71,12 @@ class System:
     @cached_property
     def decoder(self) -> Decoder:
         return replace(self.models.decoder(self.weights, self.search), with_sums=self.decision.rule == "sum")
+
+    def with_annotations(self, paths: Iterable[str | Path]) -> Self:
+        """The system, taking the factors and heads of sentences from CoNLL-U or `word|lemma|tag` files."""
+        if not self.analyser.reads_annotation:
+            raise InputError("this system was trained with no `factors.annotations.source`. Leave them out.")
+        return replace(self, analyser=replace(self.analyser, given=Given.read(paths)))
 
     def read_glossary(self, path: str | Path) -> Glossary:
         """From a table with the source and the target term on each row, read as a corpus file is."""
@@ -161,16 +171,14 @@ class System:
     def _choose_batch(
         self, sentences: list[str], glossary: Glossary | None, threads: int | None
     ) -> Iterator[Choice]:
-        sources = self.preprocessor.prepare_source(sentences)
-        lists = self.decoder.decode(sources, threads, list(glossary.find(sentences)) if glossary else ())
+        terms = list(glossary.find(sentences)) if glossary else []
+        analyses = self.analyser.analyse(self.preprocessor, sentences, terms, threads)
+        lists = decode_analyses(self.decoder, analyses, threads, placed_terms(analyses, terms))
         links = self.models.table.links
-        lists = self.reranker.add_features(lists, sources, self.rerank_models, threads, table_links=links)
+        lists = self.reranker.add_features(lists, analyses, self.rerank_models, threads, table_links=links)
         lists = self.reranker.apply(lists)
-        rendered = render(self.preprocessor, sentences, lists)
+        sources, rendered = analyses.words, render(self.preprocessor, sentences, lists)
         rows = rows_by_rule(self.decision.rule, Reranked(sources, lists, rendered), self.mbr, threads)
         confidences = self.decision.confidence.estimate(sources, lists, rows).tolist()
-        found = zip(
-            sources.lines(), pairwise(lists.offsets.tolist()), rows.tolist(), confidences, strict=True
-        )
-        for tokens, bounds, row, confidence in found:
-            yield Choice(tokens, lists, rendered, range(*bounds), row, confidence)
+        for sentence, (row, confidence) in enumerate(zip(rows.tolist(), confidences, strict=True)):
+            yield Choice(analyses, lists, rendered, sentence, row, confidence)

@@ -2,13 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from functools import cached_property
 
+from smtflow.analyse.analyses import Analyses
+from smtflow.analyse.traces import Phrase, Trace, phrases_of, with_starts, words_from
 from smtflow.core.links import Links
 from smtflow.core.nbest import NBest
 from smtflow.rerank.candidate_links import candidate_links
 from smtflow.text.paragraphs import join_sentences
-from smtflow.text.rendering import Phrase, phrases_of, without_marks
+from smtflow.text.rendering import without_marks
 
 
 @dataclass(frozen=True)
@@ -39,17 +41,20 @@ class Translation:
     phrases: list[Phrase]
     """In the order of the translation."""
     unknown_words: list[str]
+    """Those that were copied."""
+    guessed_words: list[str]
+    """Unknown words that were translated from their parts, by analogy or by their sound."""
 
 
 @dataclass(frozen=True, eq=False)
 class Choice:
     """One sentence's reranked list, and the candidate picked from it."""
 
-    source_tokens: str
+    analyses: Analyses
     lists: NBest
     rendered: Sequence[str]
     """For all of `lists`."""
-    candidates: range
+    sentence: int
     row: int
     confidence: float
 
@@ -58,13 +63,12 @@ class Choice:
         return self.rendered[self.row]
 
     @property
-    def target_tokens(self) -> str:
-        return self.lists.candidates.slice(self.row, self.row + 1).lines()[0]
+    def candidates(self) -> range:
+        return range(*self.lists.offsets[self.sentence : self.sentence + 2])
 
-    @property
-    def derivation(self) -> list[list[int]]:
-        assert self.lists.derivations is not None
-        return self.lists.derivations[self.row].tolist()
+    @cached_property
+    def trace(self) -> Trace:
+        return Trace.of(self.analyses, self.lists, self.sentence, self.row)
 
 
 def abstains(choices: Sequence[Choice], min_confidence: float) -> bool:
@@ -92,27 +96,19 @@ def _alternatives(choices: Sequence[Choice], score: float, count: int) -> list[A
 
 
 def _links(choices: Sequence[Choice], table_links: Links) -> Iterator[tuple[int, int]]:
-    source_start = target_start = 0
-    for choice in choices:
+    for choice, (trace, *starts) in zip(choices, with_starts([c.trace for c in choices]), strict=True):
         assert choice.lists.derivations is not None
         links = candidate_links(choice.lists.derivations.slice(choice.row, choice.row + 1), table_links)
-        yield from ((source_start + i, target_start + j) for i, j in links.values.tolist())
-        source_start += len(choice.source_tokens.split())
-        target_start += len(choice.target_tokens.split())
+        for i, j in links.values.tolist():
+            yield starts[0] + trace.source_places[i], starts[1] + trace.target_places[j]
 
 
 def describe(
     source: str, choices: Sequence[Choice], table_links: Links, alternatives: int, min_confidence: float
 ) -> Translation:
     """`choices` are those of the line's sentences."""
-    sources, targets = [c.source_tokens.split() for c in choices], [c.target_tokens.split() for c in choices]
-    source_tokens, target_tokens = (
-        [token for tokens in side for token in tokens] for side in (sources, targets)
-    )
-    starts = accumulate(map(len, sources), initial=0)
-    derivations = [(start, choice.derivation) for start, choice in zip(starts, choices, strict=False)]
-    phrases = phrases_of(source_tokens, target_tokens, derivations)
-    copied = (phrase.source for phrase in phrases if phrase.origin == "unknown")
+    traces = [choice.trace for choice in choices]
+    phrases = phrases_of(traces)
     score = float(sum(choice.lists.scores[choice.row] for choice in choices))
     return Translation(
         source=source,
@@ -122,9 +118,10 @@ def describe(
         abstained=abstains(choices, min_confidence),
         score=score,
         alternatives=_alternatives(choices, score, alternatives),
-        source_tokens=without_marks(source_tokens),
-        target_tokens=without_marks(target_tokens),
-        links=sorted(_links(choices, table_links)),
+        source_tokens=without_marks([word for trace in traces for word in trace.source]),
+        target_tokens=without_marks([word for trace in traces for word in trace.target]),
+        links=sorted(set(_links(choices, table_links))),
         phrases=phrases,
-        unknown_words=[word for word in dict.fromkeys(copied) if any(map(str.isalpha, word))],
+        unknown_words=list(dict.fromkeys(words_from("unknown", phrases))),
+        guessed_words=list(dict.fromkeys(words_from("guessed", phrases))),
     )

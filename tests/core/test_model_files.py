@@ -2,6 +2,7 @@ import pytest
 
 from smtflow.core.errors import InputError
 from smtflow.core.model_files import load_model, save_model
+from smtflow.core.ragged import Ragged
 from smtflow.core.text import Bitext, Text
 
 
@@ -32,3 +33,11 @@ def test_saving_never_replaces_other_files(folder):
     with pytest.raises(InputError, match="is not a model"):
         save_model(Text.from_lines(["a"]), folder.parent)
     assert len(load_model(Bitext, folder)) == 2
+
+
+def test_a_shared_array_is_linked_only_if_it_is_whole(tmp_path):
+    save_model(Ragged(np.arange(6), np.array([0, 4, 6])), tmp_path / "first")
+    loaded = load_model(Ragged, tmp_path / "first")
+    save_model(Ragged(loaded.values, loaded.offsets[:2]), tmp_path / "second", share=True)
+    assert (tmp_path / "second/values.npy").samefile(tmp_path / "first/values.npy")
+    assert load_model(Ragged, tmp_path / "second").offsets.tolist() == [0, 4]

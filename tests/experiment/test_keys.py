@@ -29,14 +29,21 @@ SCALE = {"tune_mbr", "build_system"} | MBR
 RERANKER = {"train_reranker", "rerank"} | SCALE
 WEIGHTS = {"tune", "generate_nbest"} | RERANKER
 PHRASES = {"extract_phrases"} | WEIGHTS
-LINKS = {"symmetrize", "train_osm", "train_neural", "analyse_corpus"} | PHRASES
+ORDER = {"reorder_corpus", "train_osm", "train_neural"} | PHRASES
+GUESSES = {"train_guesser", "train_analogy", "train_transliterator"}
+LINKS = {"symmetrize", "analyse_corpus"} | GUESSES | ORDER
 ALIGNMENT = {"align_words"} | LINKS
-CORPUS = {"prepare_corpus", "train_rerank_models", "train_lm", "train_class_lm"} | ALIGNMENT
+SEGMENTS = {"segment_corpus", "train_rerank_models", "train_lm", "train_class_lm"} | ALIGNMENT
+CORPUS = {"prepare_corpus"} | SEGMENTS
 DOCUMENTS = {"align_sentences"} | CORPUS
 
 RERUN_BY_SECTION = {
     "sentalign": DOCUMENTS,
     "prepare": CORPUS,
+    "segment": SEGMENTS,
+    "reorder": ORDER,
+    "guess": {"train_guesser"} | WEIGHTS,
+    "cascade": WEIGHTS,
     "align": ALIGNMENT,
     "symmetrize": LINKS,
     "phrases": PHRASES,
@@ -66,7 +73,9 @@ SETTINGS = [
             "combine.",
             "corpus.",
             "extra_lms.",
+            "factors.",
             "features.plugins",
+            "reorder.rules",
             "regress.",
             "select.",
             *KNOWN_WORDS,
@@ -76,6 +85,7 @@ SETTINGS = [
 ]
 OTHER_VALUES = ["2", "3", "0.3", "true", "false", "[ibm1]", "[length]", "union", "none", "intl", "nl"]
 OTHER_VALUES += ["maxent", "16", "mert", "chrf", "sum", "edit", "linear", "gale-church", "[2]"]
+OTHER_VALUES += ["morphs", "[stems]", "[]", "{}", "lemma"]
 
 
 @pytest.fixture
@@ -373,3 +383,48 @@ def test_combining_adds_only_its_own_jobs(folder):
 def test_experiments_that_cannot_be_combined_are_refused(folder, experiments, names, message):
     with pytest.raises(ValueError, match=message):
         plan(folder, f"experiments={experiments}", f"combine.experiments={names}")
+
+
+@pytest.mark.parametrize("key", [key for key in setting_keys(Config) if key.startswith("factors.")])
+def test_a_setting_of_factors_keeps_the_language_models(folder, key):
+    for side in ("de", "en"):
+        (folder / f"tags.{side}").write_text(f"train|train|N {side}|{side}|N one|one|N\n")
+    on, annotated = plan(folder, "factors={}"), {"annotate_corpus", "train_factors"} | ORDER
+    if key.startswith("factors.annotations"):
+        assert rerun(on, plan(folder, f"{key}=tags.de")) == annotated
+    elif key.startswith("factors.paths."):
+        assert (
+            rerun(on, plan(folder, "factors.paths=[[translate: lemma -> word]]"))
+            == {"train_factors"} | WEIGHTS
+        )
+    elif key.startswith("factors.align"):
+        assert rerun(on, plan(folder, f"{key}=lemma")) == annotated | ALIGNMENT
+    else:
+        assert (
+            {"train_factors"} | WEIGHTS
+            <= rerun(on, with_another_value(folder, key, "factors={}"))
+            <= annotated
+        )
+
+
+def test_reordering_rules_count_by_their_content(folder):
+    for name, word in (("a", "one"), ("b", "one"), ("c", "two")):
+        (folder / name).write_text(f"sequence [word=train] [word={word}] -> 2 1\n")
+    first, same, other = (plan(folder, f"reorder.rules={name}") for name in "abc")
+    assert (rerun(first, same), rerun(first, other)) == (set(), ORDER)
+
+
+@pytest.mark.parametrize(
+    ("assignments", "message"),
+    [
+        (["reorder.rules=tags"], "read `tag`, which is annotation"),
+        (["reorder.rules=tags", "reorder.epochs=9"], "Leave out `epochs`"),
+        (["reorder.method=none", "cascade.orders=2"], "needs the learnt reordering"),
+        (["factors={}", "cascade.segmentations=2"], "needs a segmented source"),
+        (["factors.annotations.target=tags", "segment.target=morphs"], "Leave out `segment.target`"),
+    ],
+)
+def test_stages_that_do_not_fit_together_are_refused(folder, assignments, message):
+    (folder / "tags").write_text("sequence [tag=N] [tag=V] -> 2 1\n")
+    with pytest.raises(ValueError, match=message):
+        plan(folder, *assignments)

@@ -28,6 +28,7 @@ def write_evaluation(folder, outputs, references, lowercase):
     write_json(folder / "scores.json", dict.fromkeys(decisions, asdict(scores)))
     write_json(folder / "text.json", {"source": SOURCES, "references": [references]})
     write_json(folder / "phrases.json", [[[0, *pair, False]] for pair in zip(SOURCES, outputs, strict=True)])
+    write_json(folder / "unknown_words.json", {"copied": [MARKUP], "guessed": []})
     write_lines(folder / "final.txt", outputs)
     for decision in decisions:
         for metric, values in statistics.items():
@@ -48,6 +49,14 @@ def write_training(store, jobs, kept):
         "analyse_corpus/corpus.json": analyse_corpus(train, sets) | {"funnel": funnel},
         "analyse_corpus/alignments.json": sample_alignments(train, Links.from_pairs([[(0, 1)], []])),
         "build_system/rule.json": asdict(choose_rule(dict.fromkeys(("first", "mbr"), np.ones((4, 10))))),
+        "segment_corpus/segmentation.json": dict.fromkeys(
+            ("source", "target"), {"method": "none", "growth": 0.01, "words": 9, "pieces": 9}
+        ),
+        "reorder_corpus/order.json": {
+            "method": "none",
+            "before": {"crossing_share": 0.0, "kendall_tau": 1.0},
+            "after": None,
+        },
         "tune/history.json": [{"round": 1, "bleu": 20.0}],
         "align_words/likelihoods.json": [
             {"model": "ibm1", "direction": direction, "perplexity": 9.0}
@@ -70,7 +79,7 @@ def runs(tmp_path_factory):
 
     def add(name, outputs=PLAIN, references=REFERENCES, *, seed=0, size=None, lowercase=False, note=""):
         steps = ("prepare_corpus", "align_words", "symmetrize", "analyse_corpus", "build_system")
-        jobs = {step: f"{step}/{size}" for step in steps}
+        jobs = {step: f"{step}/{size}" for step in (*steps, "segment_corpus", "reorder_corpus")}
         jobs |= {"tune": f"tune/{len(made)}", "evaluate/boats": f"evaluate/{len(made)}"}
         write_training(store, jobs, min(size or 900, 900))
         write_evaluation(store.folder(jobs["evaluate/boats"]), outputs, references, lowercase)

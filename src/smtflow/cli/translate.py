@@ -19,6 +19,7 @@ def command(
     input_path: Input = STANDARD_STREAM,
     output: Output = STANDARD_STREAM,
     glossary: Path | None = None,
+    annotations: tuple[Path, ...] = (),
     min_confidence: float = 0.0,
     jsonl: Annotated[bool, Parameter(name=["--jsonl", "--json"], negative=())] = False,
     alternatives: Annotated[int | None, Parameter(validator=validators.Number(gte=0))] = None,
@@ -33,6 +34,8 @@ def command(
         The system's folder, such as results/main/system.
     glossary
         Terms that must be translated as given: source, tab, target on each line, or CSV.
+    annotations
+        CoNLL-U or word|lemma|tag files that hold the input's sentences, for a system trained with such.
     min_confidence
         Abstain below this confidence, from 0 to 1: the line is left empty, or the entry unfilled.
     jsonl
@@ -52,6 +55,7 @@ def command(
     if jsonl and is_catalog(input_path):
         raise InputError("a catalog is written back as a catalog. Leave out --jsonl.", input_path)
     translator = System.load(system, plugin)
+    translator = translator.with_annotations(annotations) if annotations else translator
     terms = translator.read_glossary(glossary) if glossary else None
     if is_catalog(input_path):
         fill_catalog(

@@ -1,7 +1,7 @@
 """Stored models: a folder of memory-mapped `.npy` arrays and a versioned JSON header.
 
 A model is a dataclass. Its fields are arrays, JSON values, settings, or more such dataclasses, each
-perhaps optional or in a tuple. An array's file is named by its path through the fields, as in
+perhaps optional or in a tuple or a dict. An array's file is named by its path through the fields, as in
 `vocab.spellings.slots.npy`.
 """
 
@@ -10,7 +10,7 @@ import math
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import fields, is_dataclass
 from pathlib import Path
 from tokenize import TokenError
@@ -56,14 +56,31 @@ def save_array(path: Path, array: np.ndarray) -> None:
         stream.write(array.reshape(-1).view(np.uint8).data)
 
 
-def _store(value: Any, folder: Path, name: str) -> Any:
+def _link_array(path: Path, array: np.ndarray) -> None:
+    """An array that was loaded, and is still whole, shares its file if the file system can do that."""
+    mapped = array.base
+    if isinstance(mapped, np.memmap) and mapped.__array_interface__ == array.__array_interface__:
+        with suppress(OSError):
+            path.hardlink_to(str(mapped.filename))
+
+
+def _store(value: Any, folder: Path, name: str, share: bool) -> Any:
+    def inner(key: str | int, each: Any) -> Any:
+        return _store(each, folder, f"{name}.{key}", share)
+
     if isinstance(value, np.ndarray):
-        save_array(folder / f"{name[1:]}.npy", np.ascontiguousarray(value))
+        path = folder / f"{name[1:]}.npy"
+        if share:
+            _link_array(path, value)
+        if not path.exists():
+            save_array(path, np.ascontiguousarray(value))
         return _describe(value)
     if is_dataclass(value):
-        return {f.name: _store(getattr(value, f.name), folder, f"{name}.{f.name}") for f in fields(value)}
+        return {f.name: inner(f.name, getattr(value, f.name)) for f in fields(value)}
+    if isinstance(value, dict):
+        return {key: inner(key, each) for key, each in value.items()}
     if isinstance(value, tuple):
-        return [_store(each, folder, f"{name}.{place}") for place, each in enumerate(value)]
+        return [inner(*item) for item in enumerate(value)]
     return value.model_dump(mode="json") if hasattr(value, "model_dump") else value
 
 
@@ -115,15 +132,20 @@ def _restore(kind: Any, stored: Any, folder: Path, name: str) -> Any:
         return kind.model_validate(stored)
     if get_origin(kind) is tuple and is_dataclass(inner := get_args(kind)[0]):
         return tuple(_restore(inner, each, folder, f"{name}.{place}") for place, each in enumerate(stored))
+    if get_origin(kind) is dict and (is_dataclass(inner := get_args(kind)[1]) or inner is np.ndarray):
+        if not all(map(str.isidentifier, stored)):
+            raise ValueError(name)
+        return {key: _restore(inner, each, folder, f"{name}.{key}") for key, each in stored.items()}
     return tuple(stored) if get_origin(kind) is tuple else stored
 
 
-def save_model(model: Any, folder: str | Path) -> None:
+def save_model(model: Any, folder: str | Path, *, share: bool = False) -> None:
+    """With `share`, arrays that were loaded from another model take no more room on the disk."""
     with _new_folder(Path(folder).resolve()) as unfinished:
         header = {
             "format": FORMAT_VERSION,
             "kind": type(model).__name__,
-            "fields": _store(model, unfinished, ""),
+            "fields": _store(model, unfinished, "", share),
         }
         (unfinished / HEADER).write_text(json.dumps(header, indent=1, ensure_ascii=False), encoding="utf-8")
 

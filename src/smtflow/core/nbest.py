@@ -22,6 +22,9 @@ SOURCE_START, SOURCE_END, TARGET_LENGTH, TABLE_ENTRY = range(4)
 COPIED, GIVEN, GUESSED, COMPOSED = -1, -2, -3, -4
 """Entries that are not in the table: a word copied for want of a translation; a number, tag or fixed term;
 a guess from the inside of an unknown word; a phrase put together from factors."""
+ANALYSIS, IS_STAGEWISE = range(2)
+"""A candidate of a cascade: which of its sentence's analyses its derivation translates, and whether it is the
+string that taking the best at each stage gives."""
 
 
 def weight_vector(layout: Layout, weights: Mapping[str, Sequence[float]]) -> np.ndarray:
@@ -63,6 +66,8 @@ class NBest:
     """From our decoder: int32 [candidates], each one's place in its list before any reranking."""
     summed_scores: np.ndarray | None = None
     """From our decoder, if asked: float64 [candidates], its score summed over each string's derivations."""
+    paths: np.ndarray | None = None
+    """From a cascade of several analyses: int32 [candidates, 2]; see `ANALYSIS`."""
 
     @classmethod
     def concatenate(cls, parts: Sequence["NBest"]) -> Self:
@@ -77,6 +82,7 @@ class NBest:
             Ragged.concatenate(derivations) if len(derivations) == len(parts) else None,
             _joined([part.decoder_ranks for part in parts]),
             _joined([part.summed_scores for part in parts]),
+            _joined([part.paths for part in parts]),
         )
 
     def __len__(self) -> int:
@@ -103,6 +109,7 @@ class NBest:
             None if self.derivations is None else self.derivations.take(rows),
             None if self.decoder_ranks is None else self.decoder_ranks[rows],
             None if self.summed_scores is None else self.summed_scores[rows],
+            None if self.paths is None else self.paths[rows],
         )
 
     def take(self, sentences: np.ndarray) -> Self:

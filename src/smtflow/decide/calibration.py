@@ -23,18 +23,13 @@ def sigmoid(logits: np.ndarray) -> np.ndarray:
     return 0.5 + 0.5 * np.tanh(logits / 2)
 
 
-def fit_logistic(
-    design: np.ndarray, targets: np.ndarray, prior: np.ndarray, steps: int, counts: np.ndarray | float = 1.0
-) -> np.ndarray:
-    """Logistic regression by Newton's method, in which each example weighs `counts`.
-
-    `prior` is the precision of a Gaussian around weights of 0.
-    """
+def fit_logistic(design: np.ndarray, targets: np.ndarray, prior: np.ndarray, steps: int) -> np.ndarray:
+    """Logistic regression by Newton's method. `prior` is the precision of a Gaussian around 0."""
     fitted = np.zeros(design.shape[1])
     for _ in range(steps):
         chances = sigmoid(design @ fitted)
-        curvature = design.T * (counts * chances * (1 - chances)) @ design + prior
-        fitted += np.linalg.solve(curvature, design.T @ (counts * (targets - chances)) - prior @ fitted)
+        curvature = design.T * (chances * (1 - chances)) @ design + prior
+        fitted += np.linalg.solve(curvature, design.T @ (targets - chances) - prior @ fitted)
     return fitted
 
 

@@ -12,7 +12,7 @@ from smtflow.core.text import Text
 from smtflow.decide.confidence import Confidence
 from smtflow.decide.mbr import MbrRule
 from smtflow.decide.rule_choice import RuleChoice, choose_rule
-from smtflow.decide.rules import first_rows, sum_rows
+from smtflow.decide.rules import first_rows, stagewise_rows, sum_rows
 from smtflow.metrics.metric import metric_for
 from smtflow.metrics.references import References
 from smtflow.metrics.sums import chrf_of_sums
@@ -42,6 +42,8 @@ class Decision:
 
 def rows_by_rule(rule: Rule, lists: Reranked, mbr: MbrRule, threads: int | None = None) -> np.ndarray:
     match rule:
+        case "stagewise":
+            return stagewise_rows(lists.nbest)
         case "first":
             return first_rows(lists.nbest)
         case "sum":
@@ -66,7 +68,9 @@ def fit_decision(
         texts, one_each = [dev.rendered[row] for row in rows.tolist()], np.arange(len(rows) + 1)
         return metric_for(name, mbr.evaluate).statistics(texts, one_each, references, threads)
 
-    chosen = {rule: rows_by_rule(rule, dev, mbr, threads) for rule in get_args(Rule)}
+    is_cascade = dev.nbest.paths is not None or settings.rule == "stagewise"
+    rules = [rule for rule in get_args(Rule) if is_cascade or rule != "stagewise"]
+    chosen = {rule: rows_by_rule(rule, dev, mbr, threads) for rule in rules}
     choice = choose_rule(
         {rule: statistics(metric, rows) for rule, rows in chosen.items()}, metric, settings.rule
     )

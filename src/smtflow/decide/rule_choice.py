@@ -18,7 +18,7 @@ from smtflow.settings.evaluate import MetricName
 USUAL_RULE: Rule = "mbr"
 # The decoder's weights were tuned on these very sentences, so its own choices look better than they are:
 # by about this many points, divided by the number of sentences.
-_FLATTERY: dict[Rule, float] = {"first": 400.0, "sum": 400.0}
+_FLATTERY: dict[Rule, float] = {"stagewise": 400.0, "first": 400.0, "sum": 400.0}
 # Resampling fewer sentences gives intervals that are too narrow to be evidence.
 _LEAST_SENTENCES = 50
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from smtflow.core.nbest import NBest
+from smtflow.core.nbest import IS_STAGEWISE, NBest
 from smtflow.tune.lists import best_rows, posteriors, score_spread
 
 
@@ -14,6 +14,11 @@ def chance_rows(nbest: NBest, seed: int) -> np.ndarray:
 def first_rows(nbest: NBest) -> np.ndarray:
     """MAP: the string with the best derivation, even if our decoder's lists have since been reranked."""
     return nbest.offsets[:-1] if nbest.decoder_ranks is None else np.flatnonzero(nbest.decoder_ranks == 0)
+
+
+def stagewise_rows(nbest: NBest) -> np.ndarray:
+    """The best translation of the best analysis. With one analysis for each sentence, that is MAP."""
+    return first_rows(nbest) if nbest.paths is None else np.flatnonzero(nbest.paths[:, IS_STAGEWISE])
 
 
 def sum_rows(nbest: NBest) -> np.ndarray:

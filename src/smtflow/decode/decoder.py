@@ -32,6 +32,7 @@ from smtflow.decode.search import Limits, SearchModel, search
 from smtflow.phrases.table import PhraseTable
 from smtflow.settings.decode import WIDEST_BEAM, DecodeSettings
 from smtflow.text.glossary import Term
+from smtflow.text.intact import walls_of
 
 # A batch shares the options of its common phrases; a chunk is one thread's task.
 BATCH_SENTENCES = 2000
@@ -39,7 +40,7 @@ _CHUNK_SENTENCES = 25
 # A list that pruning left short is searched again, with a beam wider by each of these factors.
 _WIDENINGS = (1, 4, 16)
 # Below this, a list's scores differ only by rounding.
-_LEAST_SPREAD = 1e-4
+LEAST_SPREAD = 1e-4
 
 
 class _Batch(NamedTuple):
@@ -166,7 +167,7 @@ class Decoder:
             scorers[: len(cheap)],
             weight_vector(_layout(cheap), self.weights),
         )
-        walls = self.protection.walls(sources) if self.protection else np.zeros(len(options.spans), np.bool_)
+        walls = walls_of(sources) if self.protection else np.zeros(len(options.spans), np.bool_)
         return _Batch(sources, walls, options, values[kept], model)
 
     def _limits(self) -> Iterator[Limits]:
@@ -186,7 +187,7 @@ class Decoder:
         features = np.hstack((_sum_along(paths, graph.values), _sum_along(options, batch.option_values)))
         sums = np.empty(0)
         if self.with_sums:
-            sums = sum_paths(graph.lattice, targets, paths, 1 / max(float(scores.std()), _LEAST_SPREAD))
+            sums = sum_paths(graph.lattice, targets, paths, 1 / max(float(scores.std()), LEAST_SPREAD))
         return _Candidates(options, graph.source_spans.take(paths.values, axis=0), features, scores, sums)
 
     def _decode_chunk(self, batch: _Batch, bounds: tuple[int, int]) -> list[_Candidates]:

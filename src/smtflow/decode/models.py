@@ -6,8 +6,10 @@ from smtflow.core.errors import InputError
 from smtflow.core.nbest import Weights
 from smtflow.core.plugins import Plugin
 from smtflow.decode.decoder import Decoder
+from smtflow.decode.factored.model import FactoredModel
 from smtflow.decode.features.base import Feature
 from smtflow.decode.features.distortion import Distortion
+from smtflow.decode.features.guesses import Guesses
 from smtflow.decode.features.hierarchical import HierarchicalReordering
 from smtflow.decode.features.language_model import LanguageModel
 from smtflow.decode.features.operation_sequence import OperationSequence
@@ -21,6 +23,7 @@ from smtflow.decode.features.phrase import (
 from smtflow.decode.features.plugin import plugin_feature
 from smtflow.decode.features.reordering import LexicalReordering
 from smtflow.decode.protection import Protection
+from smtflow.guess.guesser import Guesser
 from smtflow.lm.class_model import ClassModel
 from smtflow.lm.model import NgramModel
 from smtflow.phrases.operations import OperationModel
@@ -62,6 +65,8 @@ class Models:
     operation_model: OperationModel | None = None
     rare_phrases: tuple[int, ...] = ()
     plugins: tuple[Plugin, ...] = ()
+    guesser: Guesser | None = None
+    factored: FactoredModel | None = None
 
     def built_in_features(self) -> list[Feature]:
         features: list[Feature] = [] if self.table.reordering is None else [LexicalReordering()]
@@ -79,7 +84,12 @@ class Models:
         return [*features, UnknownWordPenalty()]
 
     def features(self) -> list[Feature]:
-        features = [*self.built_in_features(), *map(plugin_feature, self.plugins)]
+        features = self.built_in_features()
+        if self.factored is not None:
+            features += self.factored.features()
+        if self.guesser is not None:
+            features += (Guesses(self.guesser, method) for method in self.guesser.methods)
+        features += map(plugin_feature, self.plugins)
         names = [feature.name for feature in features]
         for name in (name for name in names if names.count(name) > 1):
             raise InputError(f"two features are called {name}. Rename or remove one.")
@@ -91,4 +101,5 @@ class Models:
         initial = {feature.name: list(feature.initial_weights) for feature in features}
         if self.operation_model is not None:
             initial = {name: list(_BESIDE_OPERATIONS.get(name, own)) for name, own in initial.items()}
+        initial = self.factored.rebalanced(initial) if self.factored else initial
         return Decoder(self.table, features, weights or initial, settings, self.protection)

@@ -9,23 +9,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from smtflow.core.ragged import Ragged, offsets_of
+from smtflow.core.ragged import offsets_of
 from smtflow.core.sequences import SequenceSet
 from smtflow.core.text import Text
-from smtflow.text.intact import as_copied, invariants, is_filled_in_order, is_tag
+from smtflow.morph.running_text import is_later_morph
+from smtflow.text.intact import as_copied, for_each_token, invariants
 
 # A phrase may lose its digits, as `10 月` does in `October`, if that is its best translation, was seen this
 # often, and is this many times as common as all that keep them.
 _ATTESTED = 5
 
 
-def _for_each_token(text: Text, flags: list[bool]) -> np.ndarray:
-    return np.array(flags, np.bool_)[text.sentences.values]
-
-
 def _has_any(text: Text, flags: list[bool]) -> np.ndarray:
     """Whether each row has a word that is flagged."""
-    return np.diff(offsets_of(_for_each_token(text, flags))[text.sentences.offsets]) > 0
+    return np.diff(offsets_of(for_each_token(text, flags))[text.sentences.offsets]) > 0
 
 
 def _mixes_digits_and_letters(text: Text) -> np.ndarray:
@@ -43,7 +40,8 @@ class Protection:
     """Of the target language's digits."""
 
     def copy(self, token: str) -> str:
-        return as_copied(token, self.zero)
+        """An ending that was cut from its word means nothing alone."""
+        return "" if is_later_morph(token) else as_copied(token, self.zero)
 
     @staticmethod
     def covers(token: str) -> bool:
@@ -67,15 +65,3 @@ class Protection:
             is_alone & ~_mixes_digits_and_letters(sources)[phrases] & _mixes_digits_and_letters(targets)
         )
         return (same & ~grows_letters) | (is_empty[source] & only_digits[target]) | spelt_out
-
-    @staticmethod
-    def walls(sources: Text) -> np.ndarray:
-        """Whether each token is one."""
-        words = sources.vocab.words
-        in_order = Ragged(
-            _for_each_token(sources, list(map(is_filled_in_order, words))), sources.sentences.offsets
-        )
-        # The first of a sentence may move, as long as it stays ahead of the second.
-        before = offsets_of(in_order.values)
-        is_later = before[:-1] > np.repeat(before[in_order.offsets[:-1]], in_order.lengths)
-        return _for_each_token(sources, list(map(is_tag, words))) | (in_order.values & is_later)

@@ -37,7 +37,7 @@ def _members(experiments: dict[str, Experiment], names: tuple[str, ...], path: P
 
 def _dev_job(experiment: Experiment) -> Job:
     system = experiment.jobs["build_system"]
-    parents = {role: system.parents[role] for role in ("corpus", "lists", "scale")}
+    parents = {role: system.parents[role] for role in ("corpus", "preprocessor", "lists", "scale")}
     settings = {key: value for key, value in system.settings.items() if key == "held_out"}
     return replace(
         system, step="decide_dev", settings=settings, parents=parents | {"decision": system.address}
@@ -52,7 +52,7 @@ def plan_combination(experiments: dict[str, Experiment], config_path: Path) -> N
     for member in members.values():
         member.jobs["decide_dev"] = _dev_job(member)
     first = next(iter(members.values()))
-    models = {"corpus": first.jobs["prepare_corpus"].address}
+    models = dict.fromkeys(("corpus", "preprocessor"), first.jobs["segment_corpus"].address)
     models |= {"lm": first.jobs["train_lm"].address} if options.language_model else {}
     combine = options.model_dump() | {"experiments": list(members)}
     for test_set in first.test_sets:

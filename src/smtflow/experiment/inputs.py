@@ -186,6 +186,23 @@ class Inputs:
 
         return self._describe_files(gold.model_dump(mode="json"), paths, read)
 
+    def describe_annotation(self, path: Path) -> Input:
+        def read() -> None:
+            from smtflow.factors.files import read_annotated
+
+            read_annotated(path)
+
+        return self._describe_files({"annotation": str(path)}, [path], read)
+
+    def describe_rules(self, path: Path) -> tuple[Input, list[str]]:
+        """A user's reordering rules, and the factors that they read."""
+        described = self._describe_files({"rules": str(path)}, [path], lambda: None)
+        if (check := digest([described.content, "needs", source_digest(__name__)])) not in self._known:
+            from smtflow.reorder.rules import read_rules
+
+            self._known[check] = sorted(read_rules(path).needs)
+        return described, self._known[check]
+
     def describe_text(self, path: Path) -> Input:
         """Monolingual text."""
         described = self._describe_files({"text": str(path)}, [path], lambda: None)

@@ -2,20 +2,31 @@
 
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, get_args
 
+from smtflow.core.errors import InputError
 from smtflow.core.plugins import is_plugin
 from smtflow.experiment.inputs import Inputs
 from smtflow.experiment.job import Input, Job
 from smtflow.experiment.shards import split_job
 from smtflow.settings.config import Config
 from smtflow.settings.corpus import CorpusEntry
+from smtflow.settings.factors import (
+    FACTORS,
+    INDUCED,
+    AlignedFactors,
+    FactorModelSettings,
+    FactorSettings,
+    Side,
+)
 from smtflow.settings.lm import MONOLINGUAL, TRAIN, ExtraModelSettings
 from smtflow.settings.rerank import TRAINED_FEATURES
 
 HELD_OUT_TEST = "heldout"
 # Not a name that a test set can have.
 DEV = "@dev"
+_NO_FACTORS = FactorSettings(paths=(), smoothing=(), language_models={})
+_PREPROCESSOR = {"preprocessor": "segment_corpus"}
 
 
 @dataclass
@@ -52,9 +63,9 @@ class _Planner:
         self._values["symmetrize"] = config.symmetrize.resolved("hmm" in config.align.models).model_dump()
         self._values["tune"]["seed"] = config.tuning_seed
         # The jobs whose `train` the translation models and the language models learn from.
-        self._pairs = "select_data" if config.select else "prepare_corpus"
+        self._pairs = "select_data" if config.select else "segment_corpus"
         is_selected = config.select and config.select.language_models == "selected"
-        self._target_text = "select_data" if is_selected else "prepare_corpus"
+        self._target_text = "select_data" if is_selected else "segment_corpus"
         self.experiment = Experiment(config)
 
     def _add(
@@ -107,7 +118,7 @@ class _Planner:
         source_only: bool = False,
     ) -> None:
         """A job that reads a dev or test set: from its own files, or as held out by `prepare_corpus`."""
-        parents = {"corpus": "prepare_corpus"} | parents
+        parents = {"corpus": "prepare_corpus"} | _PREPROCESSOR | parents
         if entry := self._entry(set_name):
             self._add(path, settings, parents, {"set": self._describe(entry, source_only)})
         else:
@@ -144,6 +155,9 @@ class _Planner:
         self._add(
             "prepare_corpus", settings, {"documents": "align_sentences"}, self._training | barred | scorer
         )
+        self._add(
+            "segment_corpus", {"segment": self._config.segmenting.model_dump()}, {"corpus": "prepare_corpus"}
+        )
 
     def selection(self) -> None:
         if not (select := self._config.select):
@@ -163,13 +177,72 @@ class _Planner:
             inputs["set"] = self._describe(dev)
         elif select.search:
             values["held_out"] = "dev"
-        self._add("select_data", values, {"corpus": "prepare_corpus"}, inputs)
+        self._add("select_data", values, {"corpus": "prepare_corpus"} | _PREPROCESSOR, inputs)
+
+    def _add_annotation(self, factors: FactorSettings, read_by_rules: list[str]) -> None:
+        if (
+            given := [name for name in read_by_rules if name not in INDUCED]
+        ) and not factors.annotations.source:
+            cause = f"these rules read `{given[0]}`, which is annotation. Set `factors.annotations.source`."
+            raise InputError(cause, self._config.reorder.rules)
+        settings: dict[str, Any] = {}
+        inputs: dict[str, Input] = {}
+        for side in get_args(Side):
+            names = {*factors.needed(side), *(read_by_rules if side == "source" else ())}
+            language, paths = getattr(self._config, side), getattr(factors.annotations, side)
+            settings[side] = {
+                "factors": sorted(names & {*FACTORS}),
+                "language": language,
+                "align": getattr(factors.align, side),
+            }
+            inputs |= {f"{side}[{n}]": self._inputs.describe_annotation(path) for n, path in enumerate(paths)}
+        self._add("annotate_corpus", settings, {"corpus": self._pairs}, inputs)
+
+    def links(self) -> None:
+        """From the pairs to the text and links that the translation models learn from."""
+        factors, reorder, corpus = self._config.factors, self._config.reorder, {"corpus": self._pairs}
+        rules, read_by_rules = self._inputs.describe_rules(reorder.rules) if reorder.rules else (None, [])
+        if factors or read_by_rules:
+            self._add_annotation(factors or _NO_FACTORS, read_by_rules)
+        # The reranker's lexicon is over words, whatever the links come from.
+        self._add(alignment := "align_words", self._settings("align"), corpus)
+        if factors and factors.align != AlignedFactors():
+            self._add(
+                alignment := "align_words/factors", self._settings("align"), {"corpus": "annotate_corpus"}
+            )
+        self._add("symmetrize", self._settings("symmetrize"), {"alignment": alignment})
+        settings = {"reorder": reorder.model_dump(exclude={"rules"})}
+        parents = corpus | {"links": "symmetrize"} | self._planned(annotation="annotate_corpus")
+        self._add("reorder_corpus", settings, parents, {"reorder.rules": rules} if rules else {})
+
+    def _planned(self, **parents: str) -> dict[str, str]:
+        return {role: path for role, path in parents.items() if path in self.experiment.jobs}
+
+    def guesses(self) -> None:
+        methods, linked = (
+            sorted(set(self._config.guess.methods)),
+            {"corpus": self._pairs, "links": "symmetrize"},
+        )
+        if methods:
+            own = [method for method in methods if method in ("compounds", "stems")]
+            self._add("train_guesser", {"guess": {"methods": own}}, linked)
+        if "analogy" in methods:
+            self._add("train_analogy", {}, {"guesser": "train_guesser"})
+        if "transliteration" in methods:
+            self._add("train_transliterator", {}, linked)
 
     def models(self) -> None:
-        corpus, text = {"corpus": self._pairs}, {"corpus": self._target_text}
-        self._add("align_words", self._settings("align"), corpus)
-        self._add("symmetrize", self._settings("symmetrize"), {"alignment": "align_words"})
-        self._add("extract_phrases", self._settings("phrases"), corpus | {"links": "symmetrize"})
+        linked, text = dict.fromkeys(("corpus", "links"), "reorder_corpus"), {"corpus": self._target_text}
+        self._add("extract_phrases", self._settings("phrases"), linked)
+        if (factors := self._config.factors) and (
+            factors.paths or factors.smoothing or factors.language_models
+        ):
+            settings = {
+                "factors": factors.model_dump(mode="json", include=set(FactorModelSettings.model_fields))
+            }
+            self._add(
+                "train_factors", settings, {"corpus": "reorder_corpus", "annotation": "annotate_corpus"}
+            )
         self._add("train_lm", self._settings("lm"), text)
         trained = [name for name in (*TRAINED_FEATURES, "regression") if name in self._config.rerank.features]
         self._add("train_rerank_models", {"features": trained}, text)
@@ -177,9 +250,9 @@ class _Planner:
         for name, model in self._config.all_extra_lms.items():
             self._add_extra_lm(f"train_extra_lm/{name}", model)
         if self._config.osm.order:
-            self._add("train_osm", self._settings("osm"), corpus | {"links": "symmetrize"})
+            self._add("train_osm", self._settings("osm"), linked)
         if self._config.rerank.neural:
-            self._add("train_neural", self._settings("neural", "seed"), corpus | {"links": "symmetrize"})
+            self._add("train_neural", self._settings("neural", "seed"), linked)
 
     def _add_extra_lm(self, path: str, model: ExtraModelSettings) -> None:
         jobs, files = self.experiment.jobs, [text for text in model.text if isinstance(text, Path)]
@@ -191,7 +264,11 @@ class _Planner:
         barred = {name: prepared.inputs[name] for name in settings["named_sets"]}
         order = model.order or self._config.lm.order
         settings |= {"order": order, "classes": model.classes, "reads_train": reads_train}
-        parents = {"corpus": "prepare_corpus"} | ({"train": self._target_text} if reads_train else {})
+        parents = (
+            {"corpus": "prepare_corpus"}
+            | _PREPROCESSOR
+            | ({"train": self._target_text} if reads_train else {})
+        )
         self._add(path, settings, parents, texts | barred)
         size = sum(text.characters for text in texts.values()) + reads_train * prepared.training_characters
         jobs[path] = replace(jobs[path], training_characters=size)
@@ -199,15 +276,18 @@ class _Planner:
     def translation(self) -> None:
         models = {"phrases": "extract_phrases", "lm": "train_lm", "class_lm": "train_class_lm"}
         models |= {f"lm/{name}": f"train_extra_lm/{name}" for name in self._config.all_extra_lms}
-        models |= {"osm": "train_osm"} if self._config.osm.order else {}
-        self._add_on_set("tune", DEV, self._settings("decode", "features", "tune", "evaluate"), models)
+        models |= self._planned(osm="train_osm", factors="train_factors", annotation="annotate_corpus")
+        models |= self._planned(
+            guesser="train_guesser", analogy="train_analogy", transliterator="train_transliterator"
+        )
+        models["order"], decoding = "reorder_corpus", ("cascade", "decode", "features")
+        self._add_on_set("tune", DEV, self._settings(*decoding, "tune", "evaluate"), models)
         decoder = models | {"weights": "tune"}
         for name in (DEV, *self.experiment.test_sets):
             # Test lines are split into sentences, as `translate` does. Dev lines match their references.
-            settings = self._settings("decode", "features", *([] if name == DEV else ["source"]))
+            settings = self._settings(*decoding, *([] if name == DEV else ["source"]))
             self._add_on_set(f"generate_nbest/{name}", name, settings, decoder, source_only=True)
 
-        corpus = {"corpus": "prepare_corpus"}
         features = {
             "alignment": "align_words",
             "phrases": "extract_phrases",
@@ -221,14 +301,14 @@ class _Planner:
         settings = self._settings("mbr", "evaluate") | {"metric": self._config.tune.metric}
         self._add_on_set("tune_mbr", DEV, settings, out_of_fold)
         reranker, scale = features | {"reranker": "train_reranker"}, {"scale": "tune_mbr"}
-        settings = self._settings("source", "target", "decode", "features")
+        settings = self._settings("source", "target", *decoding)
         settings |= self._settings("decide") | {"metric": self._config.tune.metric}
-        self._add_on_set("build_system", DEV, settings, corpus | decoder | reranker | scale | out_of_fold)
+        self._add_on_set("build_system", DEV, settings, decoder | reranker | scale | out_of_fold)
 
         for name in self.experiment.test_sets:
             first, reranked, mbr = (f"{step}/{name}" for step in ("generate_nbest", "rerank", "select_mbr"))
-            self._add(reranked, {}, corpus | reranker | {"lists": first})
-            self._add(mbr, {}, corpus | scale | {"lists": reranked})
+            self._add(reranked, {}, _PREPROCESSOR | reranker | {"lists": first})
+            self._add(mbr, {}, _PREPROCESSOR | scale | {"lists": reranked})
             decisions = {"first": first, "reranked": reranked, "mbr": mbr}
             settings = self._settings("evaluate") | {"chance_seed": self._config.tuning_seed}
             self._add_on_set(f"evaluate/{name}", name, settings, decisions | {"decision": "build_system"})
@@ -246,7 +326,7 @@ class _Planner:
         named = {name: self._entry(name) for name in (DEV, *self.experiment.test_sets)}
         held_out = {name: "dev" if name == DEV else "test" for name, entry in named.items() if not entry}
         inputs = {name: self._describe(entry) for name, entry in named.items() if entry}
-        parents = {"corpus": "prepare_corpus", "train": self._pairs, "links": "symmetrize"}
+        parents = {"corpus": "prepare_corpus", "train": self._pairs, "links": "symmetrize"} | _PREPROCESSOR
         self._add("analyse_corpus", {"held_out": held_out}, parents, inputs)
         if gold := self._config.corpus.gold:
             inputs = {"corpus.gold": self._inputs.describe_gold(gold)}
@@ -257,6 +337,8 @@ def plan_experiment(config: Config, inputs: Inputs) -> Experiment:
     planner = _Planner(config, inputs)
     planner.corpus()
     planner.selection()
+    planner.links()
+    planner.guesses()
     planner.models()
     planner.translation()
     planner.regression()

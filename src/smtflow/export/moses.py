@@ -92,11 +92,18 @@ def _declaration(feature: Feature, system: System, class_names: list[str]) -> st
 
 def _omissions(system: System) -> list[str]:
     """A sentence for each feature that has no equivalent."""
-    return [
-        f"the plugin `{plugin.attribute}` is left out, so this model translates differently, and worse until "
-        "it is tuned again. For an exact export, train with no `features.plugins`."
-        for plugin in system.models.plugins
+    models = system.models
+    left_out = {f"the plugin `{plugin.attribute}` is": "no `features.plugins`" for plugin in models.plugins}
+    left_out |= {"the factored models are": "no `factors`"} if models.factored else {}
+    left_out |= {"all analyses but the best are": "no `cascade`"} if system.analyser.has_several else {}
+    omissions = [
+        f"{what} left out, so this model translates differently, and worse until it is tuned again. "
+        f"For an exact export, train with {remedy}."
+        for what, remedy in left_out.items()
     ]
+    return omissions + ["Moses copies unknown words, where this system may guess them."] * bool(
+        models.guesser
+    )
 
 
 def _ini_lines(system: System, features: list[Feature]) -> list[str]:

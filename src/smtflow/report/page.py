@@ -22,6 +22,7 @@ from smtflow.report.sections import (
     selection,
     sentences,
     settings,
+    structure,
     training,
 )
 
@@ -33,6 +34,7 @@ SECTIONS = (
     regression,
     sentences,
     corpus,
+    structure,
     selection,
     training,
     alignments,

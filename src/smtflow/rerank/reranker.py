@@ -11,12 +11,11 @@ from smtflow.core.links import Links
 from smtflow.core.nbest import Layout, NBest, Weights, named_weights, weight_vector
 from smtflow.core.plugins import Plugin, is_plugin
 from smtflow.core.sparse import sparse_of, with_sparse
-from smtflow.core.text import Text
 from smtflow.metrics.bleu import Bleu
 from smtflow.metrics.metric import Metric
 from smtflow.metrics.references import References
 from smtflow.rerank.cross_validation import CrossValidation
-from smtflow.rerank.features.evidence import Evidence
+from smtflow.rerank.features.evidence import Evidence, Sources
 from smtflow.rerank.features.registry import extended, named_plugins
 from smtflow.rerank.gold import GoldRate
 from smtflow.rerank.learners.neighbours import Neighbours
@@ -62,7 +61,7 @@ class Reranker:
     def add_features(
         self,
         nbest: NBest,
-        sources: Text | None = None,
+        sources: Sources = None,
         models: RerankModels = RerankModels(),
         threads: int | None = None,
         *,
@@ -70,7 +69,7 @@ class Reranker:
     ) -> NBest:
         """Those of training. A user's own feature runs only if they have named it by `Plugin.named`."""
         plugins = [Plugin(*item) for item in self.plugins.items()]
-        return extended(Evidence(nbest, sources, models, table_links, threads), self.settings, plugins)
+        return extended(Evidence.of(nbest, sources, models, table_links, threads), self.settings, plugins)
 
     def rescore(self, nbest: NBest) -> NBest:
         """Lists that have the features of training, with their new scores but in their old order."""

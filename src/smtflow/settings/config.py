@@ -1,17 +1,20 @@
 """One experiment's whole config."""
 
-from typing import Annotated
+from typing import Annotated, Self
 
-from pydantic import Field, ValidationInfo, field_validator
+from pydantic import Field, ValidationInfo, field_validator, model_validator
 
 from smtflow.settings.align import AlignSettings, SymmetrizeSettings
 from smtflow.settings.base import Settings
+from smtflow.settings.cascade import CascadeSettings
 from smtflow.settings.combine import CombineOptions
 from smtflow.settings.corpus import CorpusSettings
 from smtflow.settings.decide import DecideSettings
 from smtflow.settings.decode import DecodeSettings
 from smtflow.settings.evaluate import EvaluateSettings
+from smtflow.settings.factors import FactorSettings
 from smtflow.settings.features import FeatureSettings
+from smtflow.settings.guess import GuessSettings
 from smtflow.settings.lm import (
     MONOLINGUAL,
     ClassModelSettings,
@@ -22,10 +25,12 @@ from smtflow.settings.lm import (
 )
 from smtflow.settings.mbr import MbrSettings
 from smtflow.settings.neural import NeuralSettings
+from smtflow.settings.order import OrderSettings
 from smtflow.settings.phrases import PhraseSettings
 from smtflow.settings.prepare import PrepareSettings
 from smtflow.settings.regress import RegressOptions
 from smtflow.settings.rerank import RerankSettings
+from smtflow.settings.segment import SegmentSettings
 from smtflow.settings.select import SelectOptions
 from smtflow.settings.sentalign import SentenceAlignOptions
 from smtflow.settings.tune import TuneSettings
@@ -45,10 +50,15 @@ class Config(Settings):
     """Split each heavy step into this many jobs, for a cluster. No result depends on it."""
     sentalign: SentenceAlignOptions = SentenceAlignOptions()
     prepare: PrepareSettings = PrepareSettings()
+    segment: SegmentSettings = SegmentSettings()
     select: SelectOptions | None = None
     """Train on [the pairs selected](selection.md) for the source side of dev and the test sets."""
+    factors: FactorSettings | None = None
+    """Also translate by [factors](factors.md) such as lemmas. `factors: {}` takes the defaults."""
     align: AlignSettings = AlignSettings()
     symmetrize: SymmetrizeSettings = SymmetrizeSettings()
+    reorder: OrderSettings = OrderSettings()
+    guess: GuessSettings = GuessSettings()
     phrases: PhraseSettings = PhraseSettings()
     lm: LanguageModelSettings = LanguageModelSettings()
     class_lm: ClassModelSettings = ClassModelSettings()
@@ -56,6 +66,7 @@ class Config(Settings):
     """[Further language models](language-model.md#several-models), each under a name."""
     osm: OperationModelSettings = OperationModelSettings()
     features: FeatureSettings = FeatureSettings()
+    cascade: CascadeSettings = CascadeSettings()
     decode: DecodeSettings = DecodeSettings()
     tune: TuneSettings = TuneSettings()
     neural: NeuralSettings = NeuralSettings()
@@ -78,6 +89,24 @@ class Config(Settings):
             if corpus.monolingual and MONOLINGUAL in models and not is_read:
                 raise ValueError("no model reads `corpus.monolingual`. Add `text: monolingual` to this one")
         return models
+
+    @model_validator(mode="after")
+    def _check_stages(self) -> Self:
+        for side in ("source", "target"):
+            is_cut = getattr(self.segmenting, side) != "none"
+            if is_cut and self.factors and getattr(self.factors.annotations, side):
+                raise ValueError(f"annotations are of whole words. Leave out `segment.{side}`")
+        if self.cascade.segmentations > 1 and self.segmenting.source == "none":
+            raise ValueError("`cascade.segmentations` needs a segmented source. Set `segment.source: morphs`")
+        if self.cascade.orders > 1 and (self.reorder.rules or self.reorder.method == "none"):
+            raise ValueError("`cascade.orders` needs the learnt reordering. Set `reorder: {method: learnt}`")
+        return self
+
+    @property
+    def segmenting(self) -> SegmentSettings:
+        """Factors and rules speak of whole words, so with them `auto` cuts none."""
+        is_whole = self.segment.source == "auto" and (self.factors or self.reorder.rules)
+        return self.segment.model_copy(update={"source": "none"}) if is_whole else self.segment
 
     @property
     def all_extra_lms(self) -> dict[str, ExtraModelSettings]:

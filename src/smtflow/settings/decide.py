@@ -6,7 +6,7 @@ from pydantic import Field
 
 from smtflow.settings.base import Settings
 
-Rule = Literal["first", "sum", "reranked", "mbr"]
+Rule = Literal["stagewise", "first", "sum", "reranked", "mbr"]
 
 
 class DecideSettings(Settings):

@@ -1,6 +1,6 @@
 """One folder with all that `smtflow translate` needs. The final rule and the confidence are fitted here."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 from smtflow.core.model_files import load_model, save_model
 from smtflow.corpus.memory import TranslationMemory
@@ -12,7 +12,7 @@ from smtflow.rerank.reranker import Reranker
 from smtflow.settings.decide import DecideSettings
 from smtflow.steps.context import Context
 from smtflow.steps.lists import Lists, load_preprocessor
-from smtflow.steps.models import load_decoder, load_models
+from smtflow.steps.models import load_analyser, load_decoder, load_models
 from smtflow.steps.rerank_models import load_rerank_models
 from smtflow.steps.sets import read_set
 from smtflow.system import System
@@ -48,5 +48,7 @@ def run(context: Context) -> None:
         mbr=mbr,
         decision=_decide(context, mbr),
         memory=TranslationMemory.from_pairs(Pairs.load(context.parent("corpus") / "train.tsv")),
+        # The annotation of this experiment's text is no use on other text.
+        analyser=replace(load_analyser(context), given=None),
     )
-    system.save(context.output / "system")
+    save_model(system, context.output / "system", share=True)

@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 
+from smtflow.analyse.analyses import Analyses
 from smtflow.core.model_files import save_model
 from smtflow.core.nbest import NBest
+from smtflow.decode.cascade import decode_analyses
 from smtflow.steps.context import Context
-from smtflow.steps.lists import load_preprocessor
-from smtflow.steps.models import load_decoder
+from smtflow.steps.models import analyse, load_decoder
 from smtflow.steps.sets import read_set_source
 from smtflow.text.paragraphs import Paragraphs
 
@@ -19,12 +20,13 @@ def sentences_to_translate(context: Context) -> Paragraphs:
     return Paragraphs(lines, list(range(len(lines) + 1)))
 
 
-def own_lists(context: Context, raw_sources: list[str]) -> NBest:
-    sources = load_preprocessor(context).prepare_source(raw_sources[slice(*context.bounds(len(raw_sources)))])
-    nbest = replace(load_decoder(context), with_sums=True).decode(sources, context.threads)
+def decode_lists(context: Context, analyses: Analyses) -> NBest:
+    nbest = decode_analyses(replace(load_decoder(context), with_sums=True), analyses, context.threads)
     # The decoder's vocabulary depends on which sentences it is given together. This one does not.
     return replace(nbest, candidates=nbest.candidates.compact())
 
 
 def run(context: Context) -> None:
-    save_model(own_lists(context, sentences_to_translate(context).sentences), context.output / "lists")
+    sentences = sentences_to_translate(context).sentences
+    analyses = analyse(context, sentences[slice(*context.bounds(len(sentences)))])
+    save_model(decode_lists(context, analyses), context.output / "lists")

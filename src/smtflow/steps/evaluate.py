@@ -5,12 +5,13 @@ from itertools import pairwise
 
 import numpy as np
 
+from smtflow.analyse.traces import Trace, phrases_of, words_from
 from smtflow.core.lines import write_lines
 from smtflow.core.model_files import load_model, save_array
 from smtflow.decide.confidence import Confidence
 from smtflow.decide.coverage import measure_coverage
 from smtflow.decide.decision import Decision
-from smtflow.decide.rules import chance_rows, first_rows, sum_rows
+from smtflow.decide.rules import chance_rows, first_rows, stagewise_rows, sum_rows
 from smtflow.experiment.store import read_json, write_json
 from smtflow.metrics.bleu import Bleu
 from smtflow.metrics.score import Scorer
@@ -20,13 +21,13 @@ from smtflow.steps.context import Context
 from smtflow.steps.lists import Lists
 from smtflow.steps.sets import read_set
 from smtflow.text.paragraphs import Paragraphs
-from smtflow.text.rendering import phrases_of
 
 
 def _rows_by_decision(context: Context, lists: Lists) -> dict[str, np.ndarray]:
     nbest, starts = lists.nbest, lists.nbest.offsets[:-1]
     return {
         "chance": chance_rows(nbest, context.settings["chance_seed"]),
+        "stagewise": stagewise_rows(nbest),
         "first": first_rows(nbest),
         "sum": sum_rows(nbest),
         "reranked": starts,
@@ -41,16 +42,18 @@ def _line_confidences(
 
 
 def _save_phrases(context: Context, lists: Lists, rows: np.ndarray, paragraphs: Paragraphs) -> None:
-    final = lists.nbest.take_candidates(rows, np.arange(len(rows) + 1))
-    assert final.derivations is not None
-    sources, targets, starts = lists.sources.lines(), final.first(), lists.sources.sentences.offsets.tolist()
-    lines = []
-    for line in paragraphs.lines():
-        tokens = (" ".join(side[line.start : line.stop]).split() for side in (sources, targets))
-        derivations = [(starts[n] - starts[line.start], final.derivations[n].tolist()) for n in line]
-        phrases = phrases_of(next(tokens), next(tokens), derivations)
-        lines.append([(p.source_span[0], p.source, p.target, p.origin == "unknown") for p in phrases])
-    write_json(context.output / "phrases.json", lines)
+    lines = [
+        phrases_of([Trace.of(lists.analyses, lists.nbest, sentence, rows[sentence]) for sentence in line])
+        for line in paragraphs.lines()
+    ]
+    shown = [[(p.source_span[0], p.source, p.target, p.origin == "unknown") for p in line] for line in lines]
+    write_json(context.output / "phrases.json", shown)
+    origins = {"copied": "unknown", "guessed": "guessed"}
+    words = {
+        name: [word for line in lines for word in words_from(origin, line)]
+        for name, origin in origins.items()
+    }
+    write_json(context.output / "unknown_words.json", words)
 
 
 def run(context: Context) -> None:
@@ -68,6 +71,8 @@ def run(context: Context) -> None:
     outputs = {name: paragraphs.join(sentences) for name, sentences in chosen.items()}
 
     scorer = Scorer(test.references, settings)
+    if lists.nbest.paths is None and decision.rule != "stagewise":
+        del outputs["stagewise"]
     measured = {name: scorer.measure(lines) for name, lines in outputs.items()}
     outputs["final"], measured["final"] = outputs[decision.rule], measured[decision.rule]
     for name, (_, statistics) in measured.items():

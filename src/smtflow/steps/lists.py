@@ -6,6 +6,7 @@ from typing import Self
 
 import numpy as np
 
+from smtflow.analyse.analyses import Analyses
 from smtflow.core.lines import read_lines, write_lines
 from smtflow.core.model_files import load_model, save_model
 from smtflow.core.nbest import NBest
@@ -17,13 +18,14 @@ from smtflow.text.rendering import render
 
 
 def load_preprocessor(context: Context) -> Preprocessor:
-    return load_model(Preprocessor, context.parent("corpus") / "preprocessor")
+    return load_model(Preprocessor, context.parent("preprocessor") / "preprocessor")
 
 
 @dataclass(frozen=True, eq=False)
 class Lists:
     preprocessor: Preprocessor
     raw_sources: list[str]
+    analyses: Analyses
     nbest: NBest
 
     @classmethod
@@ -34,13 +36,14 @@ class Lists:
             read_lines(folder / "source.txt")[:sentences],
             load_model(NBest, folder / "lists"),
         )
+        analyses = load_model(Analyses, folder / "analyses")
         if len(raw_sources) < len(nbest):
-            nbest = nbest.take(np.arange(len(raw_sources)))
-        return cls(load_preprocessor(context), raw_sources, nbest)
+            analyses, nbest = analyses.head(len(raw_sources)), nbest.take(np.arange(len(raw_sources)))
+        return cls(load_preprocessor(context), raw_sources, analyses, nbest)
 
-    @cached_property
+    @property
     def sources(self) -> Text:
-        return self.preprocessor.prepare_source(self.raw_sources)
+        return self.analyses.words
 
     @cached_property
     def rendered(self) -> list[str]:
@@ -48,6 +51,7 @@ class Lists:
 
     def save(self, context: Context) -> None:
         write_lines(context.output / "source.txt", self.raw_sources)
+        save_model(self.analyses, context.output / "analyses")
         save_model(self.nbest, context.output / "lists")
         write_lines(
             context.output / "best.txt", self.preprocessor.restore(self.nbest.first(), self.raw_sources)

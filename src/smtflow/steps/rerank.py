@@ -13,5 +13,5 @@ def run(context: Context) -> None:
     lists = Lists.load(context)
     reranker = load_model(Reranker, context.parent("reranker") / "reranker")
     models, links = load_rerank_models(context), load_table_links(context)
-    nbest = reranker.add_features(lists.nbest, lists.sources, models, context.threads, table_links=links)
+    nbest = reranker.add_features(lists.nbest, lists.analyses, models, context.threads, table_links=links)
     replace(lists, nbest=reranker.apply(nbest)).save(context)

@@ -28,7 +28,10 @@ def _sources(context: Context) -> list[str]:
 
 
 def run(context: Context) -> None:
-    pool, preprocessor = load_model(Bitext, context.parent("corpus") / "train"), load_preprocessor(context)
+    pool, preprocessor = (
+        load_model(Bitext, context.parent("preprocessor") / "train"),
+        load_preprocessor(context),
+    )
     settings, pool_words = SelectSettings(**context.settings["select"]), len(pool.source.sentences.values)
     if context.settings["search"]:
         raw = read_set(context)

@@ -19,7 +19,7 @@ def run(context: Context) -> None:
     lists = Lists.load(context, sentences=len(dev))
     settings = RerankSettings(**context.settings["rerank"])
     models, links = load_rerank_models(context), load_table_links(context)
-    nbest = add_features(lists.nbest, lists.sources, models, settings, context.threads, table_links=links)
+    nbest = add_features(lists.nbest, lists.analyses, models, settings, context.threads, table_links=links)
     metric = metric_for(context.settings["metric"], EvaluateSettings(**context.settings["evaluate"]))
     reranker, out_of_fold = train_reranker(
         nbest, lists.rendered, dev.references, settings, metric, context.threads

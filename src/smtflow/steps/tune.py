@@ -7,7 +7,7 @@ from smtflow.settings.evaluate import EvaluateSettings
 from smtflow.settings.tune import TuneSettings
 from smtflow.steps.context import Context
 from smtflow.steps.lists import load_preprocessor
-from smtflow.steps.models import load_decoder
+from smtflow.steps.models import analyse, load_decoder
 from smtflow.steps.sets import read_set
 from smtflow.text.rendering import render
 from smtflow.tune.decoder import tune_decoder
@@ -17,7 +17,7 @@ def run(context: Context) -> None:
     dev, preprocessor, decoder = read_set(context), load_preprocessor(context), load_decoder(context)
     result = tune_decoder(
         decoder,
-        preprocessor.prepare_source(dev.source),
+        analyse(context, dev.source),
         dev.references,
         partial(render, preprocessor, dev.source),
         TuneSettings(**context.settings["tune"]),

@@ -7,6 +7,7 @@ from collections import Counter
 import numpy as np
 import regex
 
+from smtflow.core.ragged import Ragged, offsets_of
 from smtflow.core.text import Text
 from smtflow.text.marks import JOINER, SPACE
 from smtflow.text.splitting import LITERAL, TAG
@@ -63,3 +64,19 @@ def usual_zero(text: Text) -> str:
         if not word.isalpha() and (run := _DIGITS.search(word)) and not literal_of(word):
             zeros[chr(ord(run[0][0]) - unicodedata.decimal(run[0][0]))] += count
     return zeros.most_common(1)[0][0]
+
+
+def for_each_token(text: Text, flags: list[bool]) -> np.ndarray:
+    return np.array(flags, np.bool_)[text.sentences.values]
+
+
+def walls_of(sources: Text) -> np.ndarray:
+    """Whether each token is a tag, or a placeholder that is filled in order. Nothing moves across those."""
+    words = sources.vocab.words
+    in_order = Ragged(
+        for_each_token(sources, list(map(is_filled_in_order, words))), sources.sentences.offsets
+    )
+    # The first of a sentence may move, as long as it stays ahead of the second.
+    before = offsets_of(in_order.values)
+    is_later = before[:-1] > np.repeat(before[in_order.offsets[:-1]], in_order.lengths)
+    return for_each_token(sources, list(map(is_tag, words))) | (in_order.values & is_later)

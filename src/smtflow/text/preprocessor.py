@@ -9,8 +9,10 @@ import numpy as np
 
 from smtflow.core.errors import InputError
 from smtflow.core.text import Bitext, Text
+from smtflow.morph.corpus_segmenter import CorpusSegmenter
 from smtflow.text.casing import Start, is_opener, start_of_raw_line, starts_of_lines
 from smtflow.text.intact import usual_zero
+from smtflow.text.morphs import rejoined
 from smtflow.text.tokenizer import detokenize, is_spaced, tokenize
 from smtflow.text.truecaser import Truecaser
 
@@ -59,6 +61,8 @@ class Preprocessor:
     target_is_spaced: bool = True
     target_zero: str = "0"
     """Of the digits that the target language uses."""
+    source_segmenter: CorpusSegmenter | None = None
+    target_segmenter: CorpusSegmenter | None = None
 
     @classmethod
     def train(cls, tokenized: Bitext, *, truecase: bool = True) -> tuple[Self, Bitext]:
@@ -72,13 +76,19 @@ class Preprocessor:
         casing = Casing(source, target, _learn_capitals(written, prepared.target))
         return cls(casing, *script), prepared
 
-    def prepare_source(self, raw: Sequence[str]) -> Text:
+    def source_words(self, raw: Sequence[str]) -> Text:
+        """Tokenised and truecased, but not yet segmented."""
         text = tokenize(raw)
         return self.casing.source.recase_unseen(self.casing.source.apply(text)) if self.casing else text
 
+    def prepare_source(self, raw: Sequence[str]) -> Text:
+        text = self.source_words(raw)
+        return self.source_segmenter.apply(text) if self.source_segmenter else text
+
     def prepare_target(self, raw: Iterable[str]) -> Text:
         text = tokenize(raw)
-        return self.casing.target.apply(text) if self.casing else text
+        text = self.casing.target.apply(text) if self.casing else text
+        return self.target_segmenter.apply(text) if self.target_segmenter else text
 
     def restore(self, outputs: Sequence[str], raw_sources: Sequence[str]) -> list[str]:
         """Token lines as cased, detokenised text. `raw_sources[k]` is what `outputs[k]` translates."""
@@ -86,5 +96,6 @@ class Preprocessor:
             raise InputError(
                 f"there are {len(outputs)} outputs but {len(raw_sources)} sources. Give one for each output."
             )
+        outputs = list(map(rejoined, outputs)) if self.target_segmenter else outputs
         cased = self.casing.restore(outputs, raw_sources) if self.casing else outputs
         return detokenize(cased, set_off_scripts=self.target_is_spaced)

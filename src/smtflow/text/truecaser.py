@@ -31,13 +31,19 @@ def _respell(text: Text, positions: np.ndarray, spellings: list[str], which: np.
     return Text(vocab, Ragged(ids, text.sentences.offsets)).compact()
 
 
-def _count_evidence(text: Text) -> np.ndarray:
+def sentence_starts(text: Text) -> np.ndarray:
+    """The positions of the tokens for which a rule may ask for a capital."""
     ids, offsets, words = text.sentences.values, text.sentences.offsets, text.vocab.words
     stops = np.flatnonzero(np.array([bool(_may_precede_capital(word)) for word in words], np.bool_)[ids])
     starts = np.concatenate((offsets[:-1], stops + 1))
     ends = np.concatenate((offsets[1:], offsets[np.searchsorted(offsets, stops, side="right")]))
     positions = next_words(text, starts, ends)
-    initial = np.bincount(ids[np.unique(positions[positions < ends])], minlength=len(words))
+    return np.unique(positions[positions < ends])
+
+
+def _count_evidence(text: Text) -> np.ndarray:
+    ids, words = text.sentences.values, text.vocab.words
+    initial = np.bincount(ids[sentence_starts(text)], minlength=len(words))
     # A small letter at the start of a sentence is evidence like any other.
     initial[[word for word in np.flatnonzero(initial) if start_of_token(words[word]) == Start.LOWER]] = 0
     return np.bincount(ids, minlength=len(words)) - initial

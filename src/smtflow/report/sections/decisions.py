@@ -28,4 +28,7 @@ def _test_set(title: str, evaluations: list[Evaluation]) -> dict[str, Any]:
 
 def describe(runs: Sequence[Run]) -> dict[str, Any]:
     groups = by_test_text(runs).items()
-    return {"test_sets": [_test_set(title, group) for title, group in groups if group[0].coverage]}
+    return {
+        "rules": list(dict.fromkeys(rule for run in runs for rule in run.rule_choice["trials"])),
+        "test_sets": [_test_set(title, group) for title, group in groups if group[0].coverage],
+    }

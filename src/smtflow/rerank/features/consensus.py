@@ -13,7 +13,7 @@ _SHARPNESS = 1.0
 
 def consensus(evidence: Evidence) -> np.ndarray:
     """For each order, the mean posterior of the candidate's n-grams in its list (Zens and Ney 2006)."""
-    nbest = evidence.nbest
+    nbest, rows = evidence.rivals or (evidence.nbest, slice(None))
     weights = posteriors(_SHARPNESS * standardised(nbest.scores, nbest.offsets), nbest.offsets)
 
     def sum_posteriors(chunk: tuple[int, int]) -> np.ndarray:
@@ -24,4 +24,4 @@ def consensus(evidence: Evidence) -> np.ndarray:
 
     sums = map_threads(sum_posteriors, chunks(len(nbest), LISTS_PER_CHUNK), evidence.threads)
     counts = ngram_counts(nbest.candidates.sentences.lengths, _ORDERS)
-    return np.concatenate([np.empty((0, _ORDERS)), *sums]) / np.maximum(counts, 1)
+    return (np.concatenate([np.empty((0, _ORDERS)), *sums]) / np.maximum(counts, 1))[rows]

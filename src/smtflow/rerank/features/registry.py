@@ -12,9 +12,8 @@ from smtflow.core.nbest import NBest
 from smtflow.core.plugins import Plugin, is_plugin
 from smtflow.core.ragged import Ragged
 from smtflow.core.sparse import joined, sparse_of, with_sparse
-from smtflow.core.text import Text
 from smtflow.rerank.features.consensus import consensus
-from smtflow.rerank.features.evidence import Evidence
+from smtflow.rerank.features.evidence import Evidence, Sources
 from smtflow.rerank.features.language_models import backward_lm, coarse_lm
 from smtflow.rerank.features.length import length
 from smtflow.rerank.features.model1 import model1
@@ -64,12 +63,16 @@ def extended(evidence: Evidence, settings: RerankSettings, plugins: Iterable[Plu
             layout[name] = values.shape[1]
             columns.append(values)
     nbest = replace(nbest, layout=layout, features=np.concatenate(columns, axis=1, dtype=np.float32))
-    return with_sparse(nbest, joined(sparse)) if sparse else nbest
+    nbest = with_sparse(nbest, joined(sparse)) if sparse else nbest
+    if evidence.rivals is None:
+        return nbest
+    lists, rows = evidence.rivals
+    return nbest.take_candidates(np.argsort(rows), lists.offsets)
 
 
 def add_features(
     nbest: NBest,
-    sources: Text | None = None,
+    sources: Sources = None,
     models: RerankModels = RerankModels(),
     settings: RerankSettings = RerankSettings(),
     threads: int | None = None,
@@ -77,4 +80,6 @@ def add_features(
     table_links: Links | None = None,
 ) -> NBest:
     """The inputs are those of `Evidence`. The order and the totals stay as they are."""
-    return extended(Evidence(nbest, sources, models, table_links, threads), settings, named_plugins(settings))
+    return extended(
+        Evidence.of(nbest, sources, models, table_links, threads), settings, named_plugins(settings)
+    )

@@ -1,0 +1,1 @@
+"""From raw sentences to the decoder's input: annotated, segmented and reordered, in one way or several."""

@@ -1,0 +1,1 @@
+"""Translations for words that the phrase table does not know."""
