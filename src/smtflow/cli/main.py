@@ -22,6 +22,7 @@ COMMANDS = {
     "align-words": "Align the words of tokenised parallel text.",
     "symmetrize": "Merge the word links of two directions.",
     "project": "Carry tags or spans from a text to its translation.",
+    "reorder": "Put source text into the target's word order.",
     "extract-phrases": "Extract and score a phrase table.",
     "train-lm": "Train an n-gram language model.",
     "train-neural": "Train neural joint models for reranking.",

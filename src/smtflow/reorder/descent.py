@@ -13,13 +13,13 @@ from smtflow.reorder.pairs import Lesson
 from smtflow.settings.reorder import ReorderSettings
 
 _BATCH_SENTENCES = 16
-_RATE, _EMBEDDING_RATE, _WARM_UP = 0.01, 0.2, 0.03
+_RATE, _EMBEDDING_RATE, _WARM_UP = 0.007, 0.1, 0.03
 _MOMENTUM, _MEMORY = 0.9, 0.99
 _FIRST_SPREAD = 0.1
 _PRIOR_SQUARE = 0.1
 _HIDDEN_WORDS = 0.1
-_UNLINKED_WEIGHT = 0.5
-_DISTANCE_POWER = 0.5
+_UNLINKED_WEIGHT = 0.2
+_DISTANCE_POWER = 1.0
 
 
 class Examples(NamedTuple):
@@ -45,20 +45,34 @@ def embed(table: np.ndarray, rows: np.ndarray) -> np.ndarray:
     return vectors
 
 
+class _Table(NamedTuple):
+    vectors: np.ndarray
+    slopes: np.ndarray
+    """Zero between steps."""
+    squares: np.ndarray
+
+
 @lean_kernel
-def _step_rows(
-    table: np.ndarray, squares: np.ndarray, rows: np.ndarray, slopes: np.ndarray, rate: float
-) -> None:
+def _step_rows(table: _Table, rows: np.ndarray, by_vectors: np.ndarray, rate: float) -> None:
+    width, zero = by_vectors.shape[1], np.float32(0)
     for token in range(len(rows)):
-        slope, total = slopes[token], spread(np.float32(0))
-        for unit in range(0, len(slope), LANES):
-            total = multiply_add(load(slope, unit), load(slope, unit), total)
-        square = lane_sum(total) / len(slope)
         for row in rows[token]:
-            squares[row] += square
-            step = spread(np.float32(-rate / np.sqrt(squares[row])))
-            for unit in range(0, len(slope), LANES):
-                store(table[row], unit, multiply_add(step, load(slope, unit), load(table[row], unit)))
+            for unit in range(0, width, LANES):
+                store(
+                    table.slopes[row], unit, add(load(table.slopes[row], unit), load(by_vectors[token], unit))
+                )
+    for token in range(len(rows)):
+        for row in rows[token]:
+            values, slope, total = table.vectors[row], table.slopes[row], spread(zero)
+            for unit in range(0, width, LANES):
+                total = multiply_add(load(slope, unit), load(slope, unit), total)
+            square = lane_sum(total)
+            if square > 0:
+                table.squares[row] += square / width
+                step = spread(np.float32(-rate / np.sqrt(table.squares[row])))
+                for unit in range(0, width, LANES):
+                    store(values, unit, multiply_add(step, load(slope, unit), load(values, unit)))
+                    store(slope, unit, spread(zero))
 
 
 class _Adam:
@@ -84,7 +98,7 @@ def fit(examples: Examples, table_rows: int, settings: ReorderSettings) -> tuple
     random = np.random.default_rng(settings.seed)
     table = random.standard_normal((table_rows, 2 * UNITS), np.float32) * np.float32(_FIRST_SPREAD)
     network = Network.at_random(settings.max_span, random)
-    adam, squares = _Adam(network), np.full(table_rows, _PRIOR_SQUARE)
+    adam, stepped = _Adam(network), _Table(table, np.zeros_like(table), np.full(table_rows, _PRIOR_SQUARE))
     lengths = np.diff(examples.offsets)
     weights = np.where(examples.linked, 1, _UNLINKED_WEIGHT).astype(np.float32)
     nearness = (np.arange(settings.max_span).clip(1) ** -_DISTANCE_POWER).astype(np.float32)
@@ -100,5 +114,8 @@ def fit(examples: Examples, table_rows: int, settings: ReorderSettings) -> tuple
         done = (step + 0.5) / len(batches)
         pace = min(done / _WARM_UP, 1 - done)
         adam.step(slopes, pace * _RATE)
-        _step_rows(table, squares, rows, by_vectors, pace * _EMBEDDING_RATE)
+        _step_rows(stepped, rows, by_vectors, pace * _EMBEDDING_RATE)
+    if not batches:
+        # With no evidence for either order, the search keeps the source's.
+        network.output[:] = 0
     return table, network

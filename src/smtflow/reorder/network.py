@@ -49,7 +49,8 @@ class Network:
             drawn(4 * UNITS, LAYERS, 2, UNITS, 4 * UNITS),
             drawn(width, width, ROLES * PAIR_UNITS),
             np.zeros((span, PAIR_UNITS), np.float32),
-            np.zeros(PAIR_UNITS, np.float32),
+            # Half the units vote each way. From zero, all would learn to vote for the commoner answer.
+            np.resize(np.array([1, -1], np.float32), PAIR_UNITS) * np.float32(PAIR_UNITS**-0.5),
         )
 
     @property

@@ -2,11 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import NamedTuple, Self
 
 import numpy as np
 
 from smtflow.core.errors import InputError
+from smtflow.core.lines import iter_raw_lines
 from smtflow.core.links import Links
 from smtflow.core.ragged import Ragged, offsets_of, span_positions
 from smtflow.core.text import Text
@@ -127,3 +129,16 @@ def permute_links(links: Links, positions: Ragged) -> Links:
     keys = np.sort(places[starts + links.values[:, 0]] << 32 | links.values[:, 1])
     pairs = np.stack([(keys >> 32) - starts, keys & 0xFFFFFFFF], axis=1)
     return Links(pairs.astype(np.int32), links.offsets)
+
+
+def read_positions(path: str | Path) -> Ragged:
+    """An order a line, as its old positions with spaces between. What precedes a last tab is skipped."""
+    rows = []
+    for number, line in enumerate(iter_raw_lines(path), 1):
+        *skipped, positions = (column.split() for column in line.split("\t"))
+        size = len(positions or next(iter(skipped), ()))
+        if sorted(positions) != sorted(map(str, range(size))):
+            problem = f"this is not an order of the positions 0 to {size - 1}. End the line with each once."
+            raise InputError(problem, path, number)
+        rows.append(list(map(int, positions)))
+    return Ragged.from_rows(rows)
