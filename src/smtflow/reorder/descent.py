@@ -12,14 +12,14 @@ from smtflow.reorder.network import UNITS, Network
 from smtflow.reorder.pairs import Lesson
 from smtflow.settings.reorder import ReorderSettings
 
-_BATCH_SENTENCES = 16
+# A small corpus gets smaller batches, so that it too has enough steps.
+_BATCH_SENTENCES, _LEAST_STEPS = 32, 100
 _RATE, _EMBEDDING_RATE, _WARM_UP = 0.007, 0.1, 0.03
 _MOMENTUM, _MEMORY = 0.9, 0.99
 _FIRST_SPREAD = 0.1
 _PRIOR_SQUARE = 0.1
 _HIDDEN_WORDS = 0.1
 _UNLINKED_WEIGHT = 0.2
-_DISTANCE_POWER = 1.0
 
 
 class Examples(NamedTuple):
@@ -101,9 +101,11 @@ def fit(examples: Examples, table_rows: int, settings: ReorderSettings) -> tuple
     adam, stepped = _Adam(network), _Table(table, np.zeros_like(table), np.full(table_rows, _PRIOR_SQUARE))
     lengths = np.diff(examples.offsets)
     weights = np.where(examples.linked, 1, _UNLINKED_WEIGHT).astype(np.float32)
-    nearness = (np.arange(settings.max_span).clip(1) ** -_DISTANCE_POWER).astype(np.float32)
+    # Near pairs matter most to phrases, and there are far fewer of them.
+    nearness = 1 / np.arange(settings.max_span, dtype=np.float32).clip(1)
     shuffles = [random.permutation(len(lengths)) for _ in range(settings.epochs)]
-    batches = [rows[start:end] for rows in shuffles for start, end in chunks(len(rows), _BATCH_SENTENCES)]
+    size = min(len(lengths) // _LEAST_STEPS + 1, _BATCH_SENTENCES)
+    batches = [rows[start:end] for rows in shuffles for start, end in chunks(len(rows), size)]
     for step, batch in enumerate(with_progress(batches, len(batches), "learning word order")):
         tokens = span_positions(examples.offsets[batch], lengths[batch])
         rows = examples.rows[tokens]

@@ -1,8 +1,7 @@
 """A reorderer learnt from word links, with no parser.
 
-A small network gives the probability p that two source words stand the other way round in the target. The
-search then swaps blocks so as to maximise the expected number of pairs in the right order. Turning a pair
-round gains 4p - 2, which is its log-odds where p is near a half, but lets no single pair outvote many.
+A small network gives the log-odds that two source words stand the other way round in the target. The search
+then finds the likeliest orders, taking the pairs to be independent.
 """
 
 from dataclasses import dataclass
@@ -52,7 +51,7 @@ class LearntOrder:
         def search(bounds: tuple[int, int]) -> Orders:
             own = offsets[bounds[0] : bounds[1] + 1]
             log_odds = self.network.log_odds(embed(self.embeddings, rows[own[0] : own[-1]]), own - own[0])
-            return best_orders(2 * np.tanh(log_odds / 2), units.slice(*bounds), self.swap_cost, k)
+            return best_orders(log_odds, units.slice(*bounds), self.swap_cost, k)
 
         cuts = np.flatnonzero(np.diff(offsets[:-1] // _CHUNK_TOKENS)) + 1
         pieces = list(pairwise([0, *cuts.tolist(), len(source)]))

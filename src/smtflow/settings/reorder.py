@@ -11,7 +11,7 @@ MAX_ORDERS = 100
 class ReorderSettings(Settings):
     max_tokens: int = Field(default=1_000_000, ge=1)
     """Learn from at most about this many source tokens, in the pairs that are best linked."""
-    epochs: int = Field(default=3, ge=1, le=1000)
+    epochs: int = Field(default=2, ge=1, le=1000)
     """Passes over those pairs."""
     max_span: int = Field(default=64, ge=2, le=200)
     """The most tokens in two neighbouring blocks that change places."""
