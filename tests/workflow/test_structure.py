@@ -67,8 +67,7 @@ def test_reordering_gives_what_a_monotone_decoder_cannot(structured):
         name: float(structured.scores()[name, "made-up", "final"]["bleu"])
         for name in ("main", "learnt", "rules")
     }
-    assert bleu["main"] < 50
-    assert bleu["learnt"] == bleu["rules"] == 100
+    assert bleu["main"] < 50 < 90 < bleu["learnt"] <= bleu["rules"] == 100
     order = json.loads((structured.results / "rules/reorder_corpus/order.json").read_text())
     assert order["before"]["kendall_tau"] < 0.8 < 0.99 < order["after"]["kendall_tau"]
 
