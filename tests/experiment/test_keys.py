@@ -122,8 +122,15 @@ def with_another_value(folder, key, *assignments):
 def test_a_setting_reruns_what_depends_on_it_and_nothing_else(folder, key):
     expected = RERUN_BY_SECTION[key.partition(".")[0]]
     expected = expected | {"train_rerank_models"} if key == "rerank.features" else expected
+    expected = set() if key == "phrases.memory_mb" else expected
     sets = () if key == "prepare.drop_overlap" else HELD_OUT
     assert rerun(plan(folder, *sets), with_another_value(folder, key, *sets)) == expected
+
+
+def test_the_memory_budget_reaches_extraction_and_its_shards(folder):
+    experiment = plan(folder, "phrases.memory_mb=77", "shards=2")
+    jobs = [*experiment.jobs.values(), *experiment.parts.values()]
+    assert {job.step for job in jobs if job.memory_mb == 77} == {"extract_phrases", "count_phrases_shard"}
 
 
 SELECTION = {"select_data"} | ALIGNMENT

@@ -35,3 +35,10 @@ def test_a_bad_link_names_file_and_line(smtflow, folder):
     done = smtflow("extract-phrases", "fr", "en", "bad.links", "-o", "table", cwd=folder, fails=True)
     assert "bad.links, line 3: the link 0-1 points outside" in done.stderr
     assert not (folder / "table").exists()
+
+
+def test_a_missing_scratch_folder_is_refused_before_any_work(smtflow, folder):
+    done = smtflow(
+        "extract-phrases", "fr", "en", "-", "--scratch", "absent", stdin="", cwd=folder, fails=True
+    )
+    assert "absent: no such folder" in done.stderr

@@ -2,6 +2,7 @@
 
 import math
 import random
+import resource
 from collections import Counter, defaultdict
 from dataclasses import fields, is_dataclass
 from itertools import combinations, product
@@ -13,13 +14,14 @@ from hypothesis import strategies as st
 
 from smtflow.core.errors import InputError
 from smtflow.core.links import Links
-from smtflow.core.model_files import load_model, save_model
+from smtflow.core.model_files import save_model
 from smtflow.core.text import Bitext
-from smtflow.phrases import batches, scoring
-from smtflow.phrases.counts import PhraseCounts, count_phrases
-from smtflow.phrases.extract import extract_phrases
-from smtflow.phrases.scoring import score_phrases
-from smtflow.phrases.table import PhraseTable
+from smtflow.phrases import batches, extract, lexical, linked_corpus, pruning
+from smtflow.phrases.count_files import load_counts, save_counts
+from smtflow.phrases.counts import count_phrases
+from smtflow.phrases.extract import extract_phrases, score_phrases
+from smtflow.phrases.moses_format import write_phrase_table, write_table_parts
+from smtflow.phrases.parts import join_parts, save_parts
 from smtflow.settings.phrases import PhraseSettings
 
 SMOOTHINGS = ["good-turing", "kneser-ney", "none"]
@@ -35,6 +37,10 @@ def entries(table):
     pairs = zip(sources.tolist(), table.target_vocab.decode(table.targets), strict=True)
     found = {pair: entry for entry, pair in enumerate(pairs)}
     assert len(found) == len(table)
+    rows = table.sources.rows
+    assert table.sources.find(rows.values, rows.offsets[:-1], rows.offsets[1:]).tolist() == [
+        *range(len(rows))
+    ]
     return found
 
 
@@ -143,7 +149,9 @@ def test_small_corpora_equal_the_slow_twin(corpus, longest):
 
 def test_many_batches_equal_the_slow_twin(monkeypatch):
     monkeypatch.setattr(batches, "BATCH_SIZE", 16)
-    monkeypatch.setattr(scoring, "_CHUNK_SOURCES", 16)
+    monkeypatch.setattr(extract, "_LEAST_MARGIN_PAIRS", 50)
+    monkeypatch.setattr(lexical, "_CHUNK_TOKENS", 7)
+    monkeypatch.setattr(linked_corpus, "_CHUNK_SENTENCES", 3)
     assert_equals_slow_twin(random_corpus(80), 4)
 
 
@@ -159,29 +167,126 @@ def test_a_sentence_of_a_thousand_words():
     assert all(source == target for source, target in entries(table))
 
 
+def files(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+def shard_files(bitext, links, settings, folder):
+    paths = [folder / str(shard) for shard in range(3)]
+    for shard, path in enumerate(paths):
+        save_counts(count_phrases(bitext, links, settings, shard, 3, shard + 1), shard, 3, path)
+    return paths
+
+
+def spill_everything(monkeypatch):
+    monkeypatch.setattr(extract, "_CORPUS_BYTES_PER_TOKEN", 10**12)
+
+
 @pytest.mark.parametrize("smoothing", SMOOTHINGS)
-def test_shards_and_threads_change_nothing(smoothing, monkeypatch, tmp_path):
+@pytest.mark.parametrize("limit", ["none", 2])
+def test_budget_shards_and_threads_change_no_byte(smoothing, limit, monkeypatch, tmp_path, caplog):
     monkeypatch.setattr(batches, "BATCH_SIZE", 64)
+    caplog.set_level("INFO")
     bitext, links = as_objects(random_corpus(300))
-    settings = PhraseSettings(smoothing=smoothing, hierarchical=smoothing != "none")
+    settings = PhraseSettings(
+        smoothing=smoothing,
+        hierarchical=smoothing != "none",
+        max_singleton_length=limit,
+        max_translations=limit,
+    )
     whole = extract_phrases(bitext, links, settings, threads=1)
-    for shard in range(3):
-        save_model(count_phrases(bitext, links, settings, shard, 3, shard + 1), tmp_path / str(shard))
-    parts = [load_model(PhraseCounts, tmp_path / str(shard)) for shard in (2, 0, 1)]
-    assert all(len(part.pairs.counts) for part in parts)
-    assert arrays(score_phrases(parts, settings, threads=2)) == arrays(whole)
-    save_model(extract_phrases(bitext, links, settings, threads=3), tmp_path / "table")
-    assert arrays(load_model(PhraseTable, tmp_path / "table")) == arrays(whole)
+    save_model(whole, tmp_path / "whole")
+    assert "on disk" not in caplog.text
+
+    monkeypatch.setattr(extract, "_LEAST_MARGIN_PAIRS", 300)
+    small = settings.model_copy(update={"memory_mb": 1})
+    assert arrays(extract_phrases(bitext, links, small, threads=3)) == arrays(whole)
+    assert "on disk" in caplog.text
+
+    spill_everything(monkeypatch)
+    counts = load_counts(shard_files(bitext, links, settings, tmp_path))
+    save_parts(score_phrases(bitext, counts, settings, 2, tmp_path), tmp_path / "parts")
+    assert files(tmp_path / "parts") == files(tmp_path / "whole")
+    assert {path.name for path in tmp_path.iterdir()} == {"0", "1", "2", "parts", "whole"}
 
 
-def test_shards_may_be_empty_but_not_missing():
-    bitext, links = as_objects(random_corpus(5))
-    parts = [count_phrases(bitext, links, shard=shard, shards=3) for shard in range(3)]
-    assert arrays(score_phrases(parts)) == arrays(extract_phrases(bitext, links))
+def test_parts_are_written_as_the_whole_is(monkeypatch, tmp_path):
+    monkeypatch.setattr(batches, "BATCH_SIZE", 16)
+    bitext, links = as_objects(random_corpus(50))
+    write_phrase_table(
+        extract_phrases(bitext, links), tmp_path / "whole/table", tmp_path / "whole/reordering"
+    )
+    parts = score_phrases(bitext, count_phrases(bitext, links))
+    write_table_parts(parts, tmp_path / "parts/table", tmp_path / "parts/reordering", 2)
+    assert files(tmp_path / "parts") == files(tmp_path / "whole")
+
+
+def test_a_full_disk_is_named_and_leaves_nothing(monkeypatch, tmp_path):
+    bitext, links = as_objects(random_corpus(50))
+    counts = list(count_phrases(bitext, links))
+    spill_everything(monkeypatch)
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (5000, limits[1]))
+    try:
+        with pytest.raises(InputError, match="cannot keep temporary data here"):
+            save_parts(score_phrases(bitext, counts, scratch_folder=tmp_path), tmp_path / "table")
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize("pairs", [0, 5])
+def test_shards_may_be_empty_but_not_missing_or_cut(pairs, tmp_path):
+    bitext, links = as_objects(random_corpus(pairs))
+    paths = shard_files(bitext, links, PhraseSettings(), tmp_path)
+    assert arrays(join_parts(score_phrases(bitext, load_counts(paths)))) == arrays(
+        extract_phrases(bitext, links)
+    )
     with pytest.raises(InputError, match="missing or repeated"):
-        score_phrases(parts[:2])
+        list(load_counts(paths[:2]))
     with pytest.raises(InputError, match="no shard 3 of 3"):
         count_phrases(bitext, links, shard=3, shards=3)
+    whole = paths[2].read_bytes()
+    for size in (0, len(whole) // 2, len(whole) - 1):
+        paths[2].write_bytes(whole[:size])
+        with pytest.raises(InputError, match="cut short"):
+            list(load_counts(paths))
+
+
+@pytest.mark.parametrize("smoothing", ["good-turing", "kneser-ney"])
+@pytest.mark.parametrize(("length", "translations"), [(1, 1), (2, 3), (7, 2)])
+def test_pruning_keeps_what_the_rules_say_with_its_scores(smoothing, length, translations):
+    corpus = as_objects(random_corpus(200))
+    whole = extract_phrases(*corpus, PhraseSettings(smoothing=smoothing))
+    settings = PhraseSettings(smoothing=smoothing, max_singleton_length=length, max_translations=translations)
+    pruned, found = extract_phrases(*corpus, settings), entries(whole)
+    sources, ranks, expected = {source for source, _ in found}, Counter(), {}
+    for (source, target), entry in found.items():
+        ranks[source] += 1
+        passes = ranks[source] <= translations and (
+            whole.counts[entry, 2] > 1 or len(source.split()) <= length
+        )
+        if passes or (ranks[source] == 1 and not sources.issuperset(source.split())):
+            expected[source, target] = entry
+    assert list(entries(pruned)) == list(expected)
+    assert 0 < len(pruned) < len(whole)
+    assert (pruned.scores == whole.scores[list(expected.values())]).all()
+    assert pruned.longest_source == max(len(source.split()) for source, _ in expected)
+
+
+def test_pruning_leaves_a_word_its_only_translation():
+    corpus = as_objects([("ab", "x", [(0, 0), (1, 0)]), ("cd", "yz", [(0, 0), (1, 1)])])
+    table = extract_phrases(*corpus, PhraseSettings(max_singleton_length=1, max_translations=1))
+    assert entries(table).keys() == {("a b", "x"), ("c", "y"), ("d", "z")}
+
+
+def test_only_a_large_table_is_pruned_unasked(monkeypatch):
+    corpus = as_objects([("abcde", "vwxyz", [(i, i) for i in range(5)])])
+    monkeypatch.setattr(pruning, "LARGE_TABLE", 15)
+    assert len(extract_phrases(*corpus)) == 15
+    monkeypatch.setattr(pruning, "LARGE_TABLE", 14)
+    assert len(extract_phrases(*corpus)) == 5 + 4 + 3
+    assert len(extract_phrases(*corpus, PhraseSettings(max_singleton_length="none"))) == 15
 
 
 @pytest.mark.parametrize("smoothing", SMOOTHINGS)

@@ -52,17 +52,19 @@ def title(step):
     return lambda wildcards: RUN.describe(f"{step}/{wildcards.key}") if RUN else step
 
 
-def by_size(job, corpus=0, corpus_share=0, sentences=0, candidates=0, trained_words=0):
+def by_size(job, corpus=0, corpus_share=0, sentences=0, candidates=0, trained_words=0, budgeted=0):
     """The sum of each rate times the job's size in its unit.
 
     corpus        a million characters of training text, both sides together
     corpus_share  the same, divided among the shards
+    budgeted      as `corpus`, up to the half of the job's memory budget that holds what waits
     sentences     a thousand sentences to translate, divided among the shards
     candidates    a hundred thousand entries of their n-best lists
     trained_words a million target words, as far as `neural.max_words` allows
     """
     shards = job.share.shards if job.share else 1
     text = (corpus + corpus_share / shards) * job.training_characters / 1e6
+    text += min(budgeted * job.training_characters / 1e6, job.memory_mb / 2)
     if trained_words:
         text += trained_words * min(job.training_characters / 10, job.settings["neural"]["max_words"]) / 1e6
     return text + (sentences + candidates * job.nbest / 100) * job.sentences / 1000 / shards

@@ -57,8 +57,8 @@ rule extract_phrases:
         benchmark_file("extract_phrases")
     threads: cores(corpus=0.3)
     resources:
-        mem_mb=megabytes(corpus=90),
-        runtime=cpu_seconds(corpus=0.75),
+        mem_mb=megabytes(corpus=5, budgeted=60),
+        runtime=cpu_seconds(corpus=0.5),
     params:
         title=title("extract_phrases"),
     message:

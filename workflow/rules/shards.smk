@@ -145,8 +145,8 @@ rule count_phrases_shard:
         benchmark_file("count_phrases_shard")
     threads: cores(corpus_share=0.3)
     resources:
-        mem_mb=megabytes(corpus=12, corpus_share=45),
-        runtime=cpu_seconds(corpus=0.05, corpus_share=0.5),
+        mem_mb=megabytes(corpus=6),
+        runtime=cpu_seconds(corpus=0.05, corpus_share=0.35),
     params:
         title=title("count_phrases_shard"),
     message:

@@ -19,6 +19,7 @@ def command(
     *,
     output: Output = STANDARD_STREAM,
     reordering: Path | None = None,
+    scratch: Path | None = None,
     settings: Annotated[PhraseSettings, FLATTEN] = PhraseSettings(),
     threads: Threads = None,
 ) -> None:
@@ -34,21 +35,37 @@ def command(
         Each pair's word links, as `0-0 1-2`; - is standard input.
     reordering
         File to write the reordering table to (wbe-msd-bidirectional-fe; `hier-` with --hierarchical).
+    scratch
+        Folder for what outgrows --memory-mb. By default the output's; for standard output, $TMPDIR.
     """
+    import numpy as np
+
     from smtflow.align.link_checks import check_links
-    from smtflow.core.lines import read_parallel
+    from smtflow.core.lines import common_length, iter_lines
     from smtflow.core.links import Links
-    from smtflow.core.text import Bitext
-    from smtflow.phrases.extract import extract_phrases
-    from smtflow.phrases.moses_format import write_phrase_table
+    from smtflow.core.text import Bitext, Text
+    from smtflow.phrases.counts import count_phrases
+    from smtflow.phrases.extract import score_phrases
+    from smtflow.phrases.moses_format import write_table_parts
 
     if settings.hierarchical and not reordering:
         raise InputError("--hierarchical shapes only the reordering table. Add --reordering FILE.")
-    *sides, link_lines = read_parallel([source, target, links])
-    bitext, word_links = Bitext.from_lines(*sides), Links.from_lines(link_lines, links)
-    del sides, link_lines
+    if scratch and not scratch.is_dir():
+        raise InputError("no such folder. Make it, or name another with --scratch.", scratch)
+    if not scratch and output != STANDARD_STREAM and not output.is_relative_to("/dev"):
+        scratch = output.parent
+
+    # Line by line, since the text takes several times the memory of its ids.
+    sides = [Text.from_lines(iter_lines(path)) for path in (source, target)]
+    word_links = Links.from_lines(iter_lines(links), links)
+    files = [*(side.sentences for side in sides), word_links]
+    filled = [int(np.searchsorted(rows.offsets, rows.offsets[-1])) for rows in files]
+    length = common_length([source, target, links], list(map(len, files)), filled)
+    bitext, word_links = Bitext(*(side.slice(0, length) for side in sides)), word_links.slice(0, length)
     check_links(bitext, word_links, links)
-    table = extract_phrases(bitext, word_links, settings, threads)
+
+    batches = count_phrases(bitext, word_links, settings, threads=threads)
+    parts = score_phrases(bitext, batches, settings, threads, scratch)
     if settings.hierarchical:
-        table = replace(table, reordering=table.hierarchical)
-    write_phrase_table(table, output, reordering, threads)
+        parts = (replace(part, reordering=part.hierarchical) for part in parts)
+    write_table_parts(parts, output, reordering, threads)

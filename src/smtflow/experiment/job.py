@@ -97,6 +97,8 @@ class Job:
     """The addresses of the parts that it reads, by role. They stay out of the key: they change no byte."""
     share: Share | None = None
     """Set if it is itself a part."""
+    memory_mb: int = 0
+    """The budget of a step that spills to disk. It changes no byte, so it stays out of the key."""
 
     @property
     def plugins(self) -> dict[str, Input]:

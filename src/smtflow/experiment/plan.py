@@ -62,6 +62,7 @@ class _Planner:
         self._values["evaluate"]["tokenizer"] = config.evaluate.tokenizer_for(config.target)
         self._values["symmetrize"] = config.symmetrize.resolved("hmm" in config.align.models).model_dump()
         self._values["tune"]["seed"] = config.tuning_seed
+        self._budgets = {"extract_phrases": self._values["phrases"].pop("memory_mb")}
         # The jobs whose `train` the translation models and the language models learn from.
         self._pairs = "select_data" if config.select else "segment_corpus"
         is_selected = config.select and config.select.language_models == "selected"
@@ -90,6 +91,7 @@ class _Planner:
             sum(text.characters for text in self._training.values()),
             self._describe(entry).sentences if entry else self._held_out_size(set_name or DEV),
             self._config.decode.nbest,
+            memory_mb=self._budgets.get(step, 0),
         )
         jobs[path], parts = split_job(job, self._config.shards)
         self.experiment.parts |= parts
@@ -364,6 +366,7 @@ def plan_report(experiments: dict[str, Experiment], folder: Path) -> Job:
     for name, experiment in experiments.items():
         parents |= {f"{name}/{path}": job.address for path, job in experiment.jobs.items()}
         config = _portable(experiment.config.model_dump(exclude={"shards"}), folder)
+        del config["phrases"]["memory_mb"]
         config["tune"]["seed"] = experiment.config.tuning_seed
         described.append({"name": name, "test_sets": experiment.test_sets, "config": config})
     sentences = sum(

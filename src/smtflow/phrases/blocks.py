@@ -8,7 +8,7 @@ to the next block mirrors this. An edge of both sentences counts as a block.
 import numpy as np
 
 from smtflow.core.jit import inner, lean_kernel
-from smtflow.phrases.linked_corpus import PARTNER, LinkedCorpus
+from smtflow.phrases.linked_corpus import LinkedCorpus
 from smtflow.phrases.occurrences import Occurrences
 from smtflow.phrases.table import DISCONTINUOUS, MONOTONE, ORIENTATIONS, SWAP
 
@@ -21,7 +21,7 @@ def _orientation(corpus: LinkedCorpus, start: int, end: int, neighbour: int, ste
     low, high, links = len(source.words), -1, 0
     while target.sentence_offsets[sentence] <= neighbour < target.sentence_offsets[sentence + 1]:
         for link in range(target.link_offsets[neighbour], target.link_offsets[neighbour + 1]):
-            low, high = min(low, target.links[link, PARTNER]), max(high, target.links[link, PARTNER])
+            low, high = min(low, target.partners[link]), max(high, target.partners[link])
             links += 1
         if low < start <= high:
             return DISCONTINUOUS

@@ -7,6 +7,9 @@ The files hold probabilities, and a `PhraseTable` their logs.
 """
 
 import unicodedata
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -16,6 +19,7 @@ from smtflow.core.errors import InputError
 from smtflow.core.escaping import unescape
 from smtflow.core.lines import open_output
 from smtflow.core.links import Links
+from smtflow.core.parallel import map_threads, with_progress
 from smtflow.core.ragged import Ragged, offsets_of
 from smtflow.core.sequences import ABSENT, SequenceSet, SequenceSetBuilder
 from smtflow.core.text import Text
@@ -31,7 +35,7 @@ from smtflow.phrases.moses_fields import (
     link_vocab,
     read_blocks,
 )
-from smtflow.phrases.moses_lines import format_entries
+from smtflow.phrases.moses_lines import LineFormatter, entry_chunks
 from smtflow.phrases.table import ORIENTATIONS, PhraseTable
 
 LOWEST_SCORE = -100.0
@@ -167,13 +171,39 @@ def write_phrase_table(
     threads: int | None = None,
 ) -> None:
     """Write the entries in the table's order, and their reordering scores too if given a path for them."""
-    with open_output(path) as stream:
-        if reordering_path is not None:
-            if table.reordering is None:
+    write_table_parts([table], path, reordering_path, threads)
+
+
+def write_table_parts(
+    parts: Iterable[PhraseTable],
+    path: str | Path,
+    reordering_path: str | Path | None = None,
+    threads: int | None = None,
+) -> None:
+    """As `write_phrase_table`, for a table that comes in parts. It holds only a few at a time."""
+    paths = [path] if reordering_path is None else [path, reordering_path]
+    if len({Path(each).resolve() for each in paths}) < len(paths):
+        raise InputError("both tables would be written here. Give each its own file.", path)
+    formatter_for = cache(LineFormatter)
+
+    def work() -> Iterator[tuple[LineFormatter, PhraseTable, tuple[int, int]]]:
+        for part in parts:
+            if reordering_path is not None and part.reordering is None:
                 raise InputError("the table has no reordering scores. Leave this file out.", reordering_path)
-            if Path(reordering_path).resolve() == Path(path).resolve():
-                raise InputError("both tables would be written here. Give each its own file.", path)
-            with open_output(reordering_path) as reordering:
-                reordering.writelines(format_entries(table, table.reordering, SCORES, threads))
-        last_field = LINKS if table.counts is None else COUNTS
-        stream.writelines(format_entries(table, table.scores, last_field, threads))
+            formatter, bounds = formatter_for(part.source_vocab, part.target_vocab), entry_chunks(part)
+            yield from (
+                (formatter, part, each) for each in with_progress(bounds, len(bounds), "writing phrases")
+            )
+
+    def lines(chunk: tuple[LineFormatter, PhraseTable, tuple[int, int]]) -> list[memoryview]:
+        formatter, part, bounds = chunk
+        files = [(part.scores, LINKS if part.counts is None else COUNTS)]
+        if reordering_path is not None and part.reordering is not None:
+            files.append((part.reordering, SCORES))
+        return formatter.lines(part, files, bounds)
+
+    with ExitStack() as stack:
+        streams = [stack.enter_context(open_output(each)) for each in paths]
+        for texts in map_threads(lines, work(), threads):
+            for stream, text in zip(streams, texts, strict=True):
+                stream.write(text)

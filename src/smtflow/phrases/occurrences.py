@@ -9,13 +9,14 @@ from typing import NamedTuple
 import numpy as np
 
 from smtflow.core.jit import inner, lean_kernel
-from smtflow.phrases.linked_corpus import PARTNER, LinkedCorpus, Side, is_unaligned
+from smtflow.phrases.batches import Batch
+from smtflow.phrases.linked_corpus import LinkedCorpus, Side, is_unaligned
 
-_EXPECTED_FOR_EACH_START = 8
+_EXPECTED_FOR_EACH_START = 16
 
 
 class Occurrences(NamedTuple):
-    """int64 [occurrences] each: positions in the corpus, ends excluded."""
+    """int32 [occurrences] each: positions in the corpus, ends excluded."""
 
     source_starts: np.ndarray
     source_ends: np.ndarray
@@ -23,7 +24,7 @@ class Occurrences(NamedTuple):
     target_ends: np.ndarray
 
     def take(self, rows: np.ndarray) -> "Occurrences":
-        return Occurrences(*(positions[rows] for positions in self))
+        return Occurrences(*(positions.take(rows) for positions in self))
 
     def swapped(self) -> "Occurrences":
         return Occurrences(self.target_starts, self.target_ends, self.source_starts, self.source_ends)
@@ -32,26 +33,30 @@ class Occurrences(NamedTuple):
 @inner
 def _links_stay_inside(target: Side, low: int, high: int, source_start: int, source_end: int) -> bool:
     for link in range(target.link_offsets[low], target.link_offsets[high + 1]):
-        if not source_start <= target.links[link, PARTNER] < source_end:
+        if not source_start <= target.partners[link] < source_end:
             return False
     return True
 
 
 @lean_kernel
-def _find(corpus: LinkedCorpus, starts: np.ndarray, max_length: int, spans: np.ndarray) -> int:
+def _find(corpus: LinkedCorpus, batch: Batch, max_length: int, spans: np.ndarray) -> int:
     """Returns how many occurrences there are, which may be more than `spans` has room for."""
     source, target = corpus.source, corpus.target
     found = 0
-    for start in starts:
+    for start in batch.starts:
         sentence = corpus.sentence_of_source_token[start]
         first, last = target.sentence_offsets[sentence], target.sentence_offsets[sentence + 1] - 1
         low, high = last, first - 1
-        for end in range(start + 1, min(start + max_length, source.sentence_offsets[sentence + 1]) + 1):
+        for end in range(start + 1, min(start + batch.longest, source.sentence_offsets[sentence + 1]) + 1):
             for link in range(source.link_offsets[end - 1], source.link_offsets[end]):
-                low, high = min(low, source.links[link, PARTNER]), max(high, source.links[link, PARTNER])
+                low, high = min(low, source.partners[link]), max(high, source.partners[link])
             if high - low >= max_length:
                 break
-            if high < low or not _links_stay_inside(target, low, high, start, end):
+            if (
+                high < low
+                or end - start < batch.shortest
+                or not _links_stay_inside(target, low, high, start, end)
+            ):
                 continue
             left = low
             while left >= first and high - left < max_length and (left == low or is_unaligned(target, left)):
@@ -66,12 +71,12 @@ def _find(corpus: LinkedCorpus, starts: np.ndarray, max_length: int, spans: np.n
     return found
 
 
-def find_occurrences(corpus: LinkedCorpus, starts: np.ndarray, max_length: int) -> Occurrences:
-    """Every phrase pair whose source span begins at one of the positions `starts`."""
-    room = _EXPECTED_FOR_EACH_START * len(starts)
+def find_occurrences(corpus: LinkedCorpus, batch: Batch, max_length: int) -> Occurrences:
+    """Every phrase pair whose source span is in the batch."""
+    room = _EXPECTED_FOR_EACH_START * len(batch.starts)
     while True:
-        spans = np.empty((4, room), np.int64)
-        found = _find(corpus, starts, max_length, spans)
+        spans = np.empty((4, room), np.int32)
+        found = _find(corpus, batch, max_length, spans)
         if found <= room:
             return Occurrences(*spans[:, :found])
         room = found

@@ -8,7 +8,7 @@ to the next phrase mirrors this. The two sentences count as linked at their star
 import numpy as np
 
 from smtflow.core.jit import inner, lean_kernel
-from smtflow.phrases.linked_corpus import PARTNER, LinkedCorpus, Side
+from smtflow.phrases.linked_corpus import LinkedCorpus, Side
 from smtflow.phrases.occurrences import Occurrences
 from smtflow.phrases.table import DISCONTINUOUS, MONOTONE, ORIENTATIONS, SWAP
 
@@ -17,8 +17,8 @@ from smtflow.phrases.table import DISCONTINUOUS, MONOTONE, ORIENTATIONS, SWAP
 def _orientation(target: Side, neighbour: int, monotone_source: int, swap_source: int) -> int:
     monotone = swap = False
     for link in range(target.link_offsets[neighbour], target.link_offsets[neighbour + 1]):
-        monotone |= target.links[link, PARTNER] == monotone_source
-        swap |= target.links[link, PARTNER] == swap_source
+        monotone |= target.partners[link] == monotone_source
+        swap |= target.partners[link] == swap_source
     if monotone == swap:
         return DISCONTINUOUS
     return MONOTONE if monotone else SWAP

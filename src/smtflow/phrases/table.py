@@ -50,9 +50,9 @@ class PhraseTable:
         return replace(
             self,
             targets=self.targets.take(entries),
-            scores=self.scores[entries],
-            reordering=None if self.reordering is None else self.reordering[entries],
+            scores=self.scores.take(entries, axis=0),
+            reordering=None if self.reordering is None else self.reordering.take(entries, axis=0),
             links=self.links.take(entries),
-            counts=None if self.counts is None else self.counts[entries],
-            hierarchical=None if self.hierarchical is None else self.hierarchical[entries],
+            counts=None if self.counts is None else self.counts.take(entries, axis=0),
+            hierarchical=None if self.hierarchical is None else self.hierarchical.take(entries, axis=0),
         )
