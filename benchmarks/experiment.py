@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 import tempfile
 from itertools import islice
 from pathlib import Path
@@ -60,6 +61,15 @@ def compare(folder: Path, peer: Path) -> None:
     print(f"    over Moses's {theirs.score:.2f}: {lead.gain:+.2f} ({interval}), p = {lead.p_value:.3f}")
 
 
+def run_moses(peers: Path, folder: Path, languages: list[str]) -> None:
+    recipe = Path(__file__).resolve().with_name("moses_recipe.py")
+    print(
+        "Moses:",
+        measure([sys.executable, recipe, peers, *languages], stdout=folder / "moses.txt", cwd=folder),
+    )
+    compare(folder, folder / "moses.txt")
+
+
 def main() -> None:
     options = parser(__doc__)
     options.add_argument(
@@ -80,6 +90,8 @@ def main() -> None:
             languages = lay_out(arguments.data, corpus, folder)
             shutil.copyfile(EXAMPLES / arguments.config, folder / "config.yaml")
             report(corpus, folder, *languages, *arguments.set)
+            if arguments.peers:
+                run_moses(arguments.peers.resolve(), folder, [each.partition("=")[2] for each in languages])
             if arguments.moses:
                 compare(folder, arguments.moses / f"{corpus}.txt")
 

@@ -32,7 +32,9 @@ sys.exit(status != 0)
 """
 
 
-def measure(command: Sequence[object], stdin: Path | None = None, stdout: Path | None = None) -> Cost:
+def measure(
+    command: Sequence[object], stdin: Path | None = None, stdout: Path | None = None, cwd: Path | None = None
+) -> Cost:
     """Run a command. CPU time is user plus system, with start-up and child processes."""
     with ExitStack() as files:
         report = files.enter_context(tempfile.TemporaryFile())
@@ -41,6 +43,7 @@ def measure(command: Sequence[object], stdin: Path | None = None, stdout: Path |
             [sys.executable, "-S", "-c", _WATCHER, str(report.fileno()), *map(str, command)],
             stdin=files.enter_context(stdin.open("rb")) if stdin else subprocess.DEVNULL,
             stdout=files.enter_context(stdout.open("wb")) if stdout else subprocess.DEVNULL,
+            cwd=cwd,
             pass_fds=[report.fileno()],
         )
         if done.returncode:
