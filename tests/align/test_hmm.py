@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from smtflow.align import grid as grids
-from smtflow.align.alignment import align_pairs, posteriors_of
+from smtflow.align.alignment import align_pairs, map_batches, posteriors_of
 from smtflow.align.error_rate import GoldLinks, alignment_error_rate
 from smtflow.align.hmm.emissions import CONCENTRATION, LIKENESS_BONUS, LIKENESS_PRIOR, Emissions
 from smtflow.align.hmm.estimation import LEAST_LINK
@@ -141,6 +141,8 @@ def test_a_pair_aligns_alike_alone_and_in_any_batch(cipher, bitext, models, monk
     assert alone.scores[0] == whole.scores[7]
     monkeypatch.setattr(grids, "BATCH_CELLS", 200)
     assert align_words(bitext, AlignSettings(models=models)).scored.lines() == whole.scored.lines()
+    parts = map_batches(lambda batch: batch.links().lines(), whole.aligner, bitext, threads=2)
+    assert [line for part in parts for line in part] == whole.links().lines()
 
 
 @pytest.mark.parametrize("models", ["ibm1,ibm2", "ibm1,ibm2,hmm"])

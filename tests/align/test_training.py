@@ -92,6 +92,10 @@ class SlowModel:
 )
 def test_training_equals_the_formulas(cipher, settings):
     sources, targets = [*cipher[0][:50], "s1 s2 s1"], [*cipher[1][:50], "t1 t2 t2 t1"]
+    # Lengths around a whole number of vectors.
+    for length in (8, 9, 16, 17):
+        sources.append(" ".join(f"s{word}" for word in range(length)))
+        targets.append(" ".join(f"t{word}" for word in range(length)))
     result = align_words(Bitext.from_lines(sources, targets), settings)
     forward, reverse = SlowModel(sources, targets, settings), SlowModel(targets, sources, settings)
     likelihoods = []
@@ -148,11 +152,11 @@ def test_stored_shards_and_threads_give_the_same_bytes(bitext, tmp_path, shards,
         save_model(model, tmp_path / type(model).__name__)
         return load_model(type(model), tmp_path / type(model).__name__)
 
-    corpus = stored(IndexedCorpus.build(bitext, WITH_HMM))
+    corpus = stored(IndexedCorpus.build(bitext, WITH_HMM, threads))
     aligner = stored(initial_aligner(corpus, WITH_HMM, threads))
     for _ in schedule(WITH_HMM):
         counts = [stored(expect(aligner, corpus, shard, shards, threads)) for shard in range(shards)]
-        aligner = stored(maximise(aligner, counts[::-1]))
+        aligner = stored(maximise(aligner, counts[::-1], threads))
     whole = align_words(bitext, WITH_HMM, threads=1)
     save_model(whole.aligner, tmp_path / "whole")
     assert files_of(tmp_path / Aligner.__name__) == files_of(tmp_path / "whole")

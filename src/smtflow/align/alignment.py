@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import Self
 
 import numpy as np
@@ -16,9 +17,9 @@ from smtflow.align.posteriors import Posteriors, best_links
 from smtflow.align.probabilities import link_probabilities
 from smtflow.align.scored_links import ScoredLinks
 from smtflow.align.symmetrize import symmetrize
-from smtflow.align.word_forms import word_forms
+from smtflow.align.word_forms import form_ids
 from smtflow.core.links import Links
-from smtflow.core.parallel import map_threads, with_progress
+from smtflow.core.parallel import Result, map_threads, with_progress
 from smtflow.core.ragged import Ragged
 from smtflow.core.sequences import ABSENT
 from smtflow.core.text import Bitext, Text
@@ -56,6 +57,30 @@ class WordAlignment:
         )
 
 
+class Batch:
+    """A `WordAlignment` of a run of pairs whose parts are worked out only if they are asked for."""
+
+    def __init__(self, posteriors: Posteriors, aligner: Aligner) -> None:
+        self._posteriors, self._aligner = posteriors, aligner
+        # Not `cached_property`, which before Python 3.12 lets only one thread compute at a time.
+        self.directions = cache(lambda: best_links(posteriors.grid))
+        self.scored = cache(lambda: link_probabilities(posteriors.grid, posteriors.traits))
+
+    def scores(self) -> np.ndarray:
+        grid = self._posteriors.grid
+        tokens = np.diff(grid.forward.offsets + grid.reverse.offsets)
+        return (self._posteriors.evidence / np.maximum(tokens, 1)).astype(np.float32)
+
+    def links(self, settings: SymmetrizeSettings = SymmetrizeSettings()) -> Links:
+        settings = settings.resolved(after_hmm=self._aligner.hmm is not None)
+        if settings.method == "posterior":
+            return self.scored().above(settings.threshold)
+        return symmetrize(*self.directions(), settings, threads=1)
+
+    def alignment(self) -> WordAlignment:
+        return WordAlignment(*self.directions(), self.scored(), self.scores(), self._aligner)
+
+
 def ibm_posteriors(aligner: Aligner, source: Ragged, target: Ragged) -> Posteriors:
     """Words are ids of the aligner's vocabularies, with one more id for an unknown word."""
     grid, evidence, settings = empty_grid(source, target), np.zeros(len(source)), aligner.settings
@@ -71,7 +96,7 @@ def ibm_posteriors(aligner: Aligner, source: Ragged, target: Ragged) -> Posterio
 
 def _ibm_pass(aligner: Aligner, bitext: Bitext) -> Callable[[int, int], Posteriors]:
     def known_ids(text: Text, vocab: Vocab) -> np.ndarray:
-        ids = vocab.encode(word_forms(text.vocab.words, aligner.settings)).values
+        ids = form_ids(text, vocab, aligner.settings)
         return np.where(ids == ABSENT, np.int32(len(vocab)), ids)
 
     ids = known_ids(bitext.source, aligner.source_vocab), known_ids(bitext.target, aligner.target_vocab)
@@ -86,35 +111,37 @@ def _ibm_pass(aligner: Aligner, bitext: Bitext) -> Callable[[int, int], Posterio
     return posteriors
 
 
-def _hmm_pass(aligner: Aligner, bitext: Bitext) -> Callable[[int, int], Posteriors]:
+def _hmm_pass(aligner: Aligner, bitext: Bitext, threads: int | None) -> Callable[[int, int], Posteriors]:
     hmm, settings = aligner.hmm, aligner.settings
     assert hmm
-    source, target = (
-        Words.of(bitext.source, settings, hmm.source.forms),
-        Words.of(bitext.target, settings, hmm.target.forms),
-    )
+    sides = ((bitext.source, hmm.source.forms), (bitext.target, hmm.target.forms))
+    source, target = map_threads(lambda side: Words.of(side[0], settings, side[1]), sides, threads)
     return HmmPass(hmm, source, target, settings).posteriors
 
 
-def posteriors_of(aligner: Aligner, bitext: Bitext) -> Callable[[int, int], Posteriors]:
+def posteriors_of(
+    aligner: Aligner, bitext: Bitext, threads: int | None = None
+) -> Callable[[int, int], Posteriors]:
     """A function from a run of sentences, as (start, end), to their posteriors under the last model."""
     check_lengths(bitext.source, "source")
     check_lengths(bitext.target, "target")
-    return (_hmm_pass if aligner.hmm else _ibm_pass)(aligner, bitext)
+    return _hmm_pass(aligner, bitext, threads) if aligner.hmm else _ibm_pass(aligner, bitext)
+
+
+def map_batches(
+    read: Callable[[Batch], Result], aligner: Aligner, bitext: Bitext, threads: int | None = None
+) -> Iterator[Result]:
+    """What `read` takes from each batch, in order. It runs on the threads, and should not keep the batch."""
+    runs = batches(bitext.source.sentences, bitext.target.sentences, 0, len(bitext))
+    threads = threads if len(runs) > 1 else 1
+    posteriors = posteriors_of(aligner, bitext, threads)
+    results = map_threads(lambda run: read(Batch(posteriors(*run), aligner)), runs, threads)
+    return with_progress(results, len(runs), "aligning")
 
 
 def iter_alignments(aligner: Aligner, bitext: Bitext, threads: int | None = None) -> Iterator[WordAlignment]:
     """In order, a batch of pairs at a time. A pair's links do not depend on the other pairs."""
-    posteriors = posteriors_of(aligner, bitext)
-
-    def align(bounds: tuple[int, int]) -> WordAlignment:
-        grid, evidence, traits = posteriors(*bounds)
-        tokens = np.diff(grid.forward.offsets + grid.reverse.offsets)
-        scores = (evidence / np.maximum(tokens, 1)).astype(np.float32)
-        return WordAlignment(*best_links(grid), link_probabilities(grid, traits), scores, aligner)
-
-    runs = batches(bitext.source.sentences, bitext.target.sentences, 0, len(bitext))
-    return with_progress(map_threads(align, runs, threads if len(runs) > 1 else 1), len(runs), "aligning")
+    return map_batches(Batch.alignment, aligner, bitext, threads)
 
 
 def align_pairs(aligner: Aligner, bitext: Bitext, threads: int | None = None) -> WordAlignment:

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from smtflow.align.indexed_corpus import IndexedCorpus, Occurrences, given_span
+from smtflow.align.indexed_corpus import IndexedCorpus, Occurrences, invert, list_given
 from smtflow.core.jit import lean_kernel
 from smtflow.core.parallel import chunks, map_threads
-from smtflow.core.ragged import Ragged, offsets_of
+from smtflow.core.ragged import Ragged
 
 _CHUNK_WORDS = 128
 
@@ -16,13 +16,7 @@ def _collect(
 ) -> None:
     size = 0
     for word in range(first, first + len(ends)):
-        for occurrence in range(text.starts[word], text.starts[word + 1]):
-            start, end = given_span(text, occurrence)
-            for given in text.given_words[start:end]:
-                # Always write, and keep it only if new: a branch here would often be mispredicted.
-                found[size] = given
-                size += last_seen[given] != word + 1
-                last_seen[given] = word + 1
+        size = list_given(text, word, last_seen, found, size)
         ends[word - first] = size
 
 
@@ -40,10 +34,8 @@ def mirror_positions(rows: Ragged, mirror_offsets: np.ndarray) -> np.ndarray:
     return places
 
 
-def _transpose(rows: Ragged, offsets: np.ndarray) -> Ragged:
-    values = np.empty_like(rows.values)
-    values[mirror_positions(rows, offsets)] = np.repeat(np.arange(len(rows), dtype=np.int32), rows.lengths)
-    return Ragged(values, offsets)
+def _transpose(rows: Ragged, columns: int) -> Ragged:
+    return invert(rows, columns, np.arange(len(rows)), with_positions=False)[0]
 
 
 def cooccurring_words(corpus: IndexedCorpus, threads: int | None = None) -> tuple[Ragged, Ragged]:
@@ -58,5 +50,5 @@ def cooccurring_words(corpus: IndexedCorpus, threads: int | None = None) -> tupl
 
     pieces = chunks(len(corpus.target.text.vocab), _CHUNK_WORDS) or [(0, 0)]
     forward = Ragged.concatenate(list(map_threads(collect, pieces, threads)))
-    reverse = _transpose(forward, offsets_of(np.bincount(forward.values, minlength=source_words)))
-    return _transpose(reverse, forward.offsets), reverse
+    reverse = _transpose(forward, source_words)
+    return _transpose(reverse, len(forward)), reverse

@@ -14,17 +14,20 @@ has two writers. Position counts are shared, so they are integers, which add up 
 """
 
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
 
 from smtflow.align.aligner import Direction
 from smtflow.align.grid import Cells
-from smtflow.align.indexed_corpus import Occurrences, given_span
+from smtflow.align.indexed_corpus import Occurrences, given_span, prefetch_row
+from smtflow.align.lanes import distance, minimum, multiply_looked_up
 from smtflow.core.jit import inner, lean_kernel
 from smtflow.core.parallel import available_cores, map_threads
 from smtflow.core.ragged import offsets_of, span_positions
 from smtflow.core.sequences import ABSENT
+from smtflow.core.simd import LANES, add, lane_sum, load, multiply, multiply_add, spread, store
 from smtflow.settings.align import AlignmentModel
 
 LEAST_PROBABILITY = 1e-12
@@ -35,6 +38,7 @@ POSITION_UNIT = 2.0**24
 
 # Variational Bayes gives a rare word almost no probability, which must not outweigh its whole sentence.
 _LEAST_RATIO = 0.1
+_RUNS_A_THREAD = 8
 
 # The columns of `DirectionCounts.word_sums`. The last three are what fitting the tension needs.
 LOG_LIKELIHOOD, NULL_LINKS, LINK_DISTANCE, PRIOR_DISTANCE, PRIOR_VARIANCE = range(5)
@@ -53,6 +57,28 @@ class DirectionCounts:
     """int64 in `POSITION_UNIT`s, beside `Direction.position_counts`; empty unless the model has a table."""
 
 
+class _Diagonal(NamedTuple):
+    """float32, for each position of each sentence length. Zeros fill a length up to whole vectors."""
+
+    centres: np.ndarray
+    """x = (i + ½) / I."""
+    rises: np.ndarray
+    """exp(tension x)."""
+    falls: np.ndarray
+    starts: np.ndarray
+    """Of each length."""
+
+
+def _diagonal(text: Occurrences, tension: float) -> _Diagonal:
+    in_use = np.bincount(np.concatenate((np.diff(text.offsets), np.diff(text.given_offsets), [0]))) > 0
+    lengths = np.arange(len(in_use)) * in_use
+    widths = lengths + -lengths % LANES
+    centres = (span_positions(np.zeros_like(widths), widths) + 0.5) / np.repeat(lengths, widths)
+    rises, falls = (np.exp(sign * tension * np.minimum(centres, 1)) * (centres < 1) for sign in (1, -1))
+    centres, rises, falls = np.array((centres, rises, falls), np.float32)
+    return _Diagonal(centres, rises, falls, offsets_of(widths))
+
+
 class _Model(NamedTuple):
     offsets: np.ndarray
     given: np.ndarray
@@ -60,9 +86,7 @@ class _Model(NamedTuple):
     null_weights: np.ndarray
     frequencies: np.ndarray
     link_probability: float
-    diagonal: np.ndarray
-    """float32 [positions, 3] for each sentence length: x = (i + ½) / I, exp(tension x), exp(-tension x)."""
-    diagonal_starts: np.ndarray
+    diagonal: _Diagonal
     position_starts: np.ndarray
     position_counts: np.ndarray
 
@@ -76,82 +100,86 @@ class _Scratch(NamedTuple):
 
 
 @inner
+def _entries(model: _Model, word: int) -> range:
+    """Unsigned, since a signed index costs a test for counting from the end."""
+    return range(np.uint64(model.offsets[word]), np.uint64(model.offsets[word + 1]))
+
+
+@inner
 def _scatter(model: _Model, word: int, scratch: _Scratch) -> None:
-    for entry in range(model.offsets[word], model.offsets[word + 1]):
-        scratch.translation[model.given[entry]] = model.translation[entry]
-        scratch.links[model.given[entry]] = 0
+    for entry in _entries(model, word):
+        given = np.uint32(model.given[entry])
+        scratch.translation[given], scratch.links[given] = model.translation[entry], 0
 
 
 @inner
 def _weigh(model: _Model, text: Occurrences, occurrence: int, scratch: _Scratch) -> tuple:
     """Fill `scratch.weights`, which times `scale` are the joint probabilities of a word and each link.
 
-    Returns the given words, `scale`, the weights' sum, the first cell in the position table or `ABSENT`,
-    and the distance's mean under the weights, and its mean and variance under the diagonal prior.
+    Returns the given sentence's start and length, `scale`, the weights' sum, the first cell in the position
+    table or `ABSENT`, the weighted sum of the distances, and their mean and variance under the diagonal.
     """
     sentence, position = text.sentences[occurrence], text.positions[occurrence]
     start, end = given_span(text, occurrence)
-    given = text.given_words[start:end]
-    length = text.offsets[sentence + 1] - text.offsets[sentence]
-    diagonal, own = (
-        model.diagonal[model.diagonal_starts[len(given)] :],
-        model.diagonal_starts[length] + position,
-    )
-    centre, rise, fall = model.diagonal[own, 0], model.diagonal[own, 1], model.diagonal[own, 2]
-    priors = first = second = total = moved = np.float32(0)
-    for i in range(len(given)):
-        distance = abs(diagonal[i, 0] - centre)
-        prior = min(diagonal[i, 1] * fall, diagonal[i, 2] * rise)
-        weight = prior * scratch.translation[np.uint32(given[i])]
-        scratch.weights[i] = weight
-        total, moved = total + weight, moved + weight * distance
-        priors, first, second = priors + prior, first + prior * distance, second + prior * distance * distance
-    mean = first / priors
-    variance = second / priors - mean * mean
+    width, length, diagonal = end - start, text.offsets[sentence + 1] - text.offsets[sentence], model.diagonal
+    row, own = diagonal.starts[np.uint64(width)], np.uint64(diagonal.starts[np.uint64(length)] + position)
+    centre, rise, fall = diagonal.centres[own], spread(diagonal.rises[own]), spread(diagonal.falls[own])
+    prior_sums = firsts = seconds = totals = moves = spread(0)
+    for i in range(0, width, LANES):
+        away = distance(load(diagonal.centres, row + i), spread(centre))
+        before, after = load(diagonal.rises, row + i), load(diagonal.falls, row + i)
+        priors = minimum(multiply(before, fall), multiply(after, rise))
+        weights = multiply_looked_up(priors, scratch.translation, text.given_words, start + i)
+        store(scratch.weights, i, weights)
+        totals, moves = add(totals, weights), multiply_add(weights, away, moves)
+        prior_sums, firsts = add(prior_sums, priors), multiply_add(priors, away, firsts)
+        seconds = multiply_add(multiply(priors, away), away, seconds)
+    prior_sum, total, moved = lane_sum(prior_sums), lane_sum(totals), lane_sum(moves)
+    mean = lane_sum(firsts) / prior_sum
+    variance = lane_sum(seconds) / prior_sum - mean * mean
     cell = ABSENT
-    if (
-        max(len(given), length) < len(model.position_starts)
-        and model.position_starts[len(given), length] >= 0
-    ):
-        cell = model.position_starts[len(given), length] + position * len(given)
-        count_weight = priors / np.float32(POSITION_SMOOTHING)
-        for i in range(len(given)):
+    if max(width, length) < len(model.position_starts) and model.position_starts[width, length] >= 0:
+        cell = model.position_starts[width, length] + position * width
+        count_weight = prior_sum / np.float32(POSITION_SMOOTHING)
+        for i in range(width):
             prior = model.position_counts[cell + i] * count_weight
-            weight = prior * scratch.translation[given[i]]
+            weight = prior * scratch.translation[text.given_words[start + i]]
             scratch.weights[i] += weight
-            priors, total, moved = (
-                priors + prior,
-                total + weight,
-                moved + weight * abs(diagonal[i, 0] - centre),
-            )
-    return given, model.link_probability / priors, total, cell, moved / total, mean, variance
+            prior_sum, total = prior_sum + prior, total + weight
+            moved += weight * abs(diagonal.centres[row + i] - centre)
+    return start, width, model.link_probability / prior_sum, total, cell, moved, mean, variance
 
 
 @lean_kernel
 def _count_links(
-    model: _Model, text: Occurrences, run: tuple[int, int, int], scratch: _Scratch, counts: tuple, first: int
+    model: _Model, text: Occurrences, run: tuple[int, int], scratch: _Scratch, counts: tuple, first: int
 ) -> None:
     links, word_sums, positions = counts
-    for word in range(run[0], run[1], run[2]):
+    for word in range(run[0], run[1]):
         _scatter(model, word, scratch)
-        sums = word_sums[word - first]
+        sums, null, product = word_sums[word - first], model.null_weights[word], 1.0
         for occurrence in range(text.starts[word], text.starts[word + 1]):
-            given, scale, total, cell, distance, mean, variance = _weigh(model, text, occurrence, scratch)
-            probability = model.null_weights[word] + scale * total
+            start, width, scale, total, cell, moved, mean, variance = _weigh(model, text, occurrence, scratch)
+            probability = null + scale * total
             scale /= probability
-            for i in range(len(given)):
-                scratch.links[np.uint32(given[i])] += scratch.weights[i] * scale
+            for vector in range(0, width, LANES):
+                for lane in range(LANES):
+                    given = np.uint32(text.given_words[np.uint64(start + vector + lane)])
+                    scratch.links[given] += scratch.weights[np.uint64(vector + lane)] * scale
             if cell != ABSENT:
-                for i in range(len(given)):
+                for i in range(width):
                     positions[cell + i] += np.int64(scratch.weights[i] * scale * POSITION_UNIT + 0.5)
-            linked = scale * total
-            sums[LOG_LIKELIHOOD] += np.log(probability)
-            sums[NULL_LINKS] += model.null_weights[word] / probability
-            sums[LINK_DISTANCE] += linked * distance
-            sums[PRIOR_DISTANCE] += linked * mean
-            sums[PRIOR_VARIANCE] += linked * variance
-        for entry in range(model.offsets[word], model.offsets[word + 1]):
-            links[entry - model.offsets[first]] = scratch.links[model.given[entry]]
+            product *= probability
+            if product < 1e-200:
+                sums[LOG_LIKELIHOOD] += np.log(product)
+                product = 1.0
+            sums[NULL_LINKS] += null / probability
+            sums[LINK_DISTANCE] += scale * moved
+            sums[PRIOR_DISTANCE] += scale * total * mean
+            sums[PRIOR_VARIANCE] += scale * total * variance
+        sums[LOG_LIKELIHOOD] += np.log(product)
+        for entry in _entries(model, word):
+            links[entry - np.uint64(model.offsets[first])] = scratch.links[np.uint32(model.given[entry])]
 
 
 @lean_kernel
@@ -167,19 +195,20 @@ def _fill_posteriors(
         if is_known:
             _scatter(model, word, scratch)
         for occurrence in range(text.starts[word], text.starts[word + 1]):
-            given, scale, total = _weigh(model, text, occurrence, scratch)[:3]
+            prefetch_row(text, occurrence, cells)
+            _, width, scale, total = _weigh(model, text, occurrence, scratch)[:4]
             probability = null + scale * total
             if is_known:
                 evidence[text.sentences[occurrence]] += np.log(
                     _LEAST_RATIO + probability / model.frequencies[word]
                 )
             scale /= probability
-            row = cells.starts[text.sentences[occurrence]] + text.positions[occurrence] * len(given)
-            for i in range(len(given)):
-                cells.values[np.uint64(row + i)] = scratch.weights[i] * scale
+            row = cells.starts[text.sentences[occurrence]] + text.positions[occurrence] * width
+            for i in range(width):
+                cells.values[np.uint64(row + i)] = scratch.weights[np.uint64(i)] * np.float32(scale)
         if is_known:
-            for entry in range(model.offsets[word], model.offsets[word + 1]):
-                scratch.translation[model.given[entry]] = LEAST_PROBABILITY
+            for entry in _entries(model, word):
+                scratch.translation[np.uint32(model.given[entry])] = LEAST_PROBABILITY
 
 
 class Pass:
@@ -188,12 +217,9 @@ class Pass:
     def __init__(
         self, direction: Direction, text: Occurrences, given_words: int, model: AlignmentModel, null: float
     ) -> None:
-        in_use = np.bincount(np.concatenate((np.diff(text.offsets), np.diff(text.given_offsets), [0]))) > 0
-        lengths = np.arange(len(in_use)) * in_use
-        centres = (span_positions(np.zeros_like(lengths), lengths) + 0.5) / np.repeat(lengths, lengths)
-        rise = np.exp((0 if model == "ibm1" else direction.tension) * centres)
         has_table = model == "ibm2-table"
-        self._text, self._longest = text, len(lengths)
+        # A sentence's last vector reads on into the next, with no weight.
+        self._text = text._replace(given_words=np.pad(text.given_words, (0, LANES)))
         self._given_words = given_words + 1
         self._model = _Model(
             direction.given.offsets,
@@ -202,16 +228,15 @@ class Pass:
             direction.null_translation * np.float64(null),
             direction.frequencies,
             1.0 - null,
-            np.column_stack((centres, rise, 1 / rise)).astype(np.float32),
-            offsets_of(lengths),
+            _diagonal(text, 0 if model == "ibm1" else direction.tension),
             direction.position_starts if has_table else np.empty((0, 0), np.int64),
             direction.position_counts if has_table else np.empty(0, np.float32),
         )
 
     def _scratch(self) -> _Scratch:
-        words = self._given_words
+        words, widest = self._given_words, len(self._model.diagonal.starts) + LANES
         translation = np.full(words, LEAST_PROBABILITY, np.float32)
-        return _Scratch(translation, np.empty(words), np.empty(self._longest, np.float32))
+        return _Scratch(translation, np.zeros(words), np.empty(widest, np.float32))
 
     def counts(self, first: int, end: int, threads: int | None = None) -> DirectionCounts:
         """The expected counts of the words `first` to `end`."""
@@ -219,14 +244,17 @@ class Pass:
         links = np.empty(model.offsets[end] - model.offsets[first], np.float32)
         word_sums = np.zeros((end - first, 5))
 
-        def count(start: int) -> np.ndarray:
+        def count(run: tuple[int, int]) -> np.ndarray:
             positions = np.zeros(len(model.position_counts), np.int64)
             counts = (links, word_sums, positions)
-            _count_links(model, self._text, (start, end, threads), self._scratch(), counts, first)
+            _count_links(model, self._text, run, self._scratch(), counts, first)
             return positions
 
-        # Words are dealt out in turn, which spreads the frequent ones over the threads.
-        positions = np.asarray(sum(map_threads(count, range(first, first + threads), threads)))
+        # Short runs of words keep the threads evenly busy, but each run needs its own position table.
+        runs = threads * (1 if len(model.position_counts) else _RUNS_A_THREAD)
+        starts = self._text.starts[first : end + 1]
+        cuts = first + np.searchsorted(starts, np.linspace(starts[0], starts[-1], runs + 1)[1:-1])
+        positions = np.asarray(sum(map_threads(count, pairwise([first, *cuts.tolist(), end]), threads)))
         return DirectionCounts(
             int(self._text.starts[end] - self._text.starts[first]), links, word_sums, positions
         )

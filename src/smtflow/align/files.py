@@ -1,5 +1,6 @@
 """The aligner's text files, read and written without holding all their lines at once."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from smtflow.align.scored_links import ScoredLinks
 from smtflow.align.symmetrize import check_positions
 from smtflow.core.lines import common_length, iter_lines, write_lines
 from smtflow.core.links import Links
-from smtflow.core.parallel import chunks
+from smtflow.core.parallel import chunks, map_threads
 from smtflow.core.ragged import Ragged
 from smtflow.core.text import Bitext, Text
 
@@ -21,9 +22,12 @@ def _common_rows(paths: Sequence[str | Path], sides: Sequence[Ragged]) -> int:
     return common_length(paths, [len(side) for side in sides], filled)
 
 
-def read_bitext(source_path: str | Path, target_path: str | Path) -> Bitext:
-    source, target = Text.from_lines(iter_lines(source_path)), Text.from_lines(iter_lines(target_path))
-    rows = _common_rows((source_path, target_path), (source.sentences, target.sentences))
+def read_bitext(source_path: str | Path, target_path: str | Path, threads: int | None = 1) -> Bitext:
+    paths = (source_path, target_path)
+    # A thread that waits on a pipe could not be interrupted, nor stopped by a fault in the other file.
+    threads = threads if all(map(os.path.isfile, paths)) else 1
+    source, target = map_threads(lambda path: Text.from_lines(iter_lines(path)), paths, threads)
+    rows = _common_rows(paths, (source.sentences, target.sentences))
     check_lengths(source, source_path)
     check_lengths(target, target_path)
     return Bitext(source.slice(0, rows), target.slice(0, rows))

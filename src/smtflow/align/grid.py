@@ -20,6 +20,11 @@ class Cells(NamedTuple):
     """Of the generated side's sentences."""
     given_offsets: np.ndarray
 
+    def token_places(self) -> tuple[np.ndarray, np.ndarray]:
+        """Each generated token's sentence, and its position there."""
+        sentences = np.repeat(np.arange(len(self.offsets) - 1), np.diff(self.offsets))
+        return sentences, np.arange(len(sentences)) - self.offsets[sentences]
+
 
 class Grid(NamedTuple):
     forward: Cells

@@ -14,7 +14,7 @@ import numpy as np
 from smtflow.align.aligner import Aligner
 from smtflow.align.cooccurrence import mirror_positions
 from smtflow.align.maximisation import prune
-from smtflow.align.word_forms import word_forms
+from smtflow.align.word_forms import form_ids
 from smtflow.core.errors import InputError
 from smtflow.core.jit import inner, lean_kernel
 from smtflow.core.parallel import chunks, map_threads
@@ -131,16 +131,6 @@ def _score(
                 out[candidate, 1] += np.log(max(sums[position] / (end - start + 1), FLOOR))
 
 
-def _lexicon_ids(text: Text, vocab: Vocab, settings: AlignSettings) -> np.ndarray:
-    """Only the words in use are spelt out, since a decoder's output carries its whole vocabulary."""
-    used = np.zeros(len(text.vocab), bool)
-    used[text.sentences.values] = True
-    words = text.vocab.subset(np.flatnonzero(used)).words
-    ids = np.empty(len(text.vocab), np.int32)
-    ids[used] = vocab.encode(word_forms(words, settings)).values
-    return ids
-
-
 def model1_scores(
     lexicon: Lexicon, sources: Text, candidates: Text, offsets: np.ndarray, threads: int | None = None
 ) -> np.ndarray:
@@ -157,8 +147,8 @@ def model1_scores(
         )
     rows = lexicon.sources
     table = _Table(rows.values, rows.offsets, lexicon.probabilities, lexicon.target_null, lexicon.source_null)
-    source_words = _lexicon_ids(sources, lexicon.source_vocab, lexicon.settings)[sources.sentences.values]
-    target_ids = _lexicon_ids(candidates, lexicon.target_vocab, lexicon.settings)
+    source_words = form_ids(sources, lexicon.source_vocab, lexicon.settings)[sources.sentences.values]
+    target_ids = form_ids(candidates, lexicon.target_vocab, lexicon.settings)
     words = _Words(candidates.sentences.values, candidates.sentences.offsets, target_ids)
     scores = np.zeros((len(candidates), 2))
 

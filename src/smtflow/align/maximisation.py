@@ -30,6 +30,7 @@ from smtflow.align.expectation import (
     DirectionCounts,
 )
 from smtflow.core.jit import inner, lean_kernel
+from smtflow.core.parallel import map_threads
 from smtflow.core.ragged import Ragged
 
 SMALLEST_KEPT = 1e-4
@@ -41,30 +42,34 @@ _log = logging.getLogger(__name__)
 @inner
 def _exp_digamma(x: float) -> float:
     """By ψ(x) = ψ(x + 2) - 1 / x - 1 / (x + 1) and an asymptotic series, to a relative error of 2e-4."""
-    if x < 0.03:
-        return 1e-15
-    z = x + 1.5
-    return (z + (1 / 24 - 0.005 / (z * z)) / z) * np.exp(-(2 * x + 1) / (x * (x + 1)))
+    inverse, power = 1 / (x + 1.5), (2 * x + 1) / (x * (x + 1)) / 256
+    # exp(-y) as a short series of y / 256, squared eight times. A call would keep loops from using vectors.
+    decay = 1 - power * (1 - power * (1 / 2 - power * (1 / 6 - power * (1 / 24))))
+    for _ in range(8):
+        decay *= decay
+    return 1e-15 if x < 0.03 else (x + 1.5 + (1 / 24 - 0.005 * inverse * inverse) * inverse) * decay
 
 
 @lean_kernel
 def _normalise(counts: np.ndarray, given: np.ndarray, totals: np.ndarray, concentration: float) -> None:
     """Turn counts into probabilities, in place. `totals` starts as zeros, one for each given word."""
     for entry in range(len(counts)):
-        totals[given[entry]] += counts[entry] + concentration
+        totals[np.uint32(given[entry])] += counts[entry] + concentration
     for word in range(len(totals)):
         totals[word] = 1 / max(_exp_digamma(totals[word]) if concentration else totals[word], 1e-30)
+    if concentration:
+        for entry in range(len(counts)):
+            counts[entry] = _exp_digamma(counts[entry] + concentration)
     for entry in range(len(counts)):
-        count = _exp_digamma(counts[entry] + concentration) if concentration else counts[entry]
-        counts[entry] = max(count * totals[given[entry]], LEAST_PROBABILITY)
+        counts[entry] = max(counts[entry] * totals[np.uint32(given[entry])], LEAST_PROBABILITY)
 
 
 @lean_kernel
 def _share(sources: np.ndarray, cursors: np.ndarray, forward: np.ndarray, reverse: np.ndarray) -> None:
     """Rows ascend, so a walk through the forward table meets each reverse row's pairs in order."""
     for entry in range(len(sources)):
-        mirror = cursors[sources[entry]]
-        cursors[sources[entry]] = mirror + 1
+        mirror = np.uint64(cursors[np.uint32(sources[entry])])
+        cursors[np.uint32(sources[entry])] += 1
         forward[entry] = reverse[mirror] = np.sqrt(np.float64(forward[entry]) * reverse[mirror])
 
 
@@ -99,17 +104,20 @@ def _reestimate(
     return direction
 
 
-def reestimate(aligner: Aligner, forward: DirectionCounts, reverse: DirectionCounts) -> Aligner:
+def reestimate(
+    aligner: Aligner, forward: DirectionCounts, reverse: DirectionCounts, threads: int | None = None
+) -> Aligner:
     """The next parameters. To save memory, the counts' `links` are overwritten and become the tables."""
     if aligner.settings.share_counts:
         _share(
             aligner.forward.given.values, aligner.reverse.given.offsets.copy(), forward.links, reverse.links
         )
-    return replace(
-        aligner,
-        forward=_reestimate(aligner.forward, forward, len(aligner.source_vocab), aligner),
-        reverse=_reestimate(aligner.reverse, reverse, len(aligner.target_vocab), aligner),
+    sides = (
+        (aligner.forward, forward, len(aligner.source_vocab)),
+        (aligner.reverse, reverse, len(aligner.target_vocab)),
     )
+    one, other = map_threads(lambda side: _reestimate(*side, aligner=aligner), sides, threads)
+    return replace(aligner, forward=one, reverse=other)
 
 
 def prune(aligner: Aligner) -> Aligner:

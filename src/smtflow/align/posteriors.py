@@ -92,8 +92,7 @@ def best_links(grid: Grid) -> tuple[Links, Links]:
     def choose(cells: Cells, generates_target: bool) -> Links:
         chosen, count = np.empty(cells.offsets[-1], np.int32), len(cells.offsets) - 1
         _choose(cells, chosen)
-        sentences = np.repeat(np.arange(count), np.diff(cells.offsets))
-        positions = np.arange(len(sentences)) - cells.offsets[sentences]
+        sentences, positions = cells.token_places()
         sides = (chosen, positions) if generates_target else (positions, chosen)
         return links_of(np.sort(keys_of(sentences, *sides)[chosen != ABSENT]), count)
 

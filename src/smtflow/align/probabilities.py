@@ -52,10 +52,10 @@ class _Side(NamedTuple):
 
 
 def _side(cells: Cells, tokens: np.ndarray, others: np.ndarray, firm: np.ndarray) -> _Side:
-    sentences = np.repeat(np.arange(len(cells.offsets) - 1), np.diff(cells.offsets))
+    sentences, positions = cells.token_places()
     partners = np.full(len(sentences), ABSENT)
     partners[tokens[firm]] = others[firm]
-    return _Side(cells, sentences, np.arange(len(sentences)) - cells.offsets[sentences], partners)
+    return _Side(cells, sentences, positions, partners)
 
 
 def _log_odds(posteriors: np.ndarray) -> np.ndarray:
@@ -101,7 +101,8 @@ def candidate_links(grid: Grid, traits: tuple[Traits, Traits] | None) -> tuple[C
     found = plausible_links(grid)
     agreed = found.forward * found.reverse
     firm = np.flatnonzero(agreed > _FIRM**2)
-    firm = firm[np.argsort(agreed[firm], kind="stable")]
+    # Firmest last. Positive floats sort as their bits do, and this is far quicker than a stable argsort.
+    firm = np.sort(agreed[firm].view(np.int32).astype(np.int64) << 32 | firm) & 0xFFFFFFFF
     source = _side(grid.reverse, found.source_tokens, found.target_tokens, firm)
     target = _side(grid.forward, found.target_tokens, found.source_tokens, firm)
     positions = source.positions[found.source_tokens], target.positions[found.target_tokens]

@@ -87,7 +87,7 @@ def initial_aligner(corpus: IndexedCorpus, settings: AlignSettings, threads: int
     forward = _initial_direction(sources, corpus.forward, settings)
     reverse = _initial_direction(targets, corpus.reverse, settings)
     source, target = corpus.source, corpus.target
-    hmm = initial_hmm(source.words, target.words) if source.words and target.words else None
+    hmm = initial_hmm(source.words, target.words, threads) if source.words and target.words else None
     return Aligner(settings, source.text.vocab, target.text.vocab, forward, reverse, hmm, 0, [])
 
 
@@ -166,33 +166,38 @@ def _likelihood(this_round: Round, direction: str, total: float, tokens: int) ->
     )
 
 
-def _maximise_ibm(aligner: Aligner, parts: list[IbmCounts]) -> tuple[Aligner, list[tuple[float, int]]]:
+def _maximise_ibm(
+    aligner: Aligner, parts: list[IbmCounts], threads: int | None
+) -> tuple[Aligner, list[tuple[float, int]]]:
     """Also returns each direction's log likelihood and tokens."""
-    counts = add_counts([part.forward for part in parts]), add_counts([part.reverse for part in parts])
+    directions = [part.forward for part in parts], [part.reverse for part in parts]
+    forward, reverse = counts = list(map_threads(add_counts, directions, threads))
     totals = [(float(each.word_sums[:, LOG_LIKELIHOOD].sum()), each.tokens) for each in counts]
-    return reestimate(aligner, *counts), totals
+    return reestimate(aligner, forward, reverse, threads), totals
 
 
-def _maximise_hmm(aligner: Aligner, parts: list[HmmCounts]) -> tuple[Aligner, list[tuple[float, int]]]:
+def _maximise_hmm(
+    aligner: Aligner, parts: list[HmmCounts], threads: int | None
+) -> tuple[Aligner, list[tuple[float, int]]]:
     hmm, counts, null = aligner.hmm, add_hmm_counts(parts), aligner.settings.null_probability
     assert hmm
-    following = replace(aligner, hmm=reestimate_hmm(hmm, counts))
+    following = replace(aligner, hmm=reestimate_hmm(hmm, counts, threads))
     if aligner.next_round.iteration == 0:
         return prune(following), []
     sides = ((hmm.target, counts.target), (hmm.source, counts.source))
     return following, [(log_likelihood(side, counted, null), side.tokens) for side, counted in sides]
 
 
-def maximise(aligner: Aligner, counts: Sequence[Counts]) -> Aligner:
+def maximise(aligner: Aligner, counts: Sequence[Counts], threads: int | None = None) -> Aligner:
     """Finish a round, given the counts of all its shards in any order."""
     parts = sorted(counts, key=lambda part: part.shard)
     wanted = [(aligner.rounds_done, shard, len(parts)) for shard in range(len(parts))]
     if not parts or [(part.round, part.shard, part.shards) for part in parts] != wanted:
         raise ValueError(f"round {aligner.rounds_done} needs the counts of each of its shards once")
     if aligner.next_round.model == "hmm":
-        following, totals = _maximise_hmm(aligner, [part.hmm for part in parts if part.hmm])
+        following, totals = _maximise_hmm(aligner, [part.hmm for part in parts if part.hmm], threads)
     else:
-        following, totals = _maximise_ibm(aligner, [part.ibm for part in parts if part.ibm])
+        following, totals = _maximise_ibm(aligner, [part.ibm for part in parts if part.ibm], threads)
     likelihoods = [
         _likelihood(aligner.next_round, direction, *total)
         for direction, total in zip(("forward", "reverse"), totals, strict=False)
@@ -205,10 +210,10 @@ def maximise(aligner: Aligner, counts: Sequence[Counts]) -> Aligner:
 def train_aligner(
     bitext: Bitext, settings: AlignSettings = AlignSettings(), threads: int | None = None
 ) -> Aligner:
-    corpus = IndexedCorpus.build(bitext, settings)
+    corpus = IndexedCorpus.build(bitext, settings, threads)
     aligner = initial_aligner(corpus, settings, threads)
     for _ in schedule(settings):
-        aligner = maximise(aligner, [expect(aligner, corpus, threads=threads)])
+        aligner = maximise(aligner, [expect(aligner, corpus, threads=threads)], threads)
     return aligner
 
 

@@ -3,6 +3,11 @@
 import re
 from collections.abc import Iterable
 
+import numpy as np
+
+from smtflow.core.sequences import ABSENT
+from smtflow.core.text import Text
+from smtflow.core.vocab import Vocab
 from smtflow.settings.align import AlignSettings
 from smtflow.text.marks import JOINER
 
@@ -28,3 +33,16 @@ def cut(words: list[str], length: int) -> list[str]:
 def word_forms(words: Iterable[str], settings: AlignSettings) -> list[str]:
     """What Models 1 and 2 see: one form for each word, never empty and never with a space."""
     return cut(folded(words, settings), settings.stem_length)
+
+
+def form_ids(text: Text, vocab: Vocab, settings: AlignSettings) -> np.ndarray:
+    """For each word that the text uses, the id of its form in `vocab`, or `ABSENT`.
+
+    The others are not spelt out, since a decoder's output carries its whole vocabulary.
+    """
+    used = np.zeros(len(text.vocab), bool)
+    used[text.sentences.values] = True
+    words = text.vocab.subset(np.flatnonzero(used)).words
+    ids = np.full(len(text.vocab), ABSENT, np.int32)
+    ids[used] = vocab.encode(word_forms(words, settings)).values
+    return ids

@@ -73,7 +73,7 @@ def command(
         Draw them in this SVG file, and not on standard output.
     """
     from smtflow.align.aligner import Aligner
-    from smtflow.align.alignment import WordAlignment, align_pairs, iter_alignments
+    from smtflow.align.alignment import Batch, align_pairs, map_batches
     from smtflow.align.drawing import LEGEND, Matrix, draw_svg, draw_text
     from smtflow.align.error_rate import score_links
     from smtflow.align.files import read_bitext
@@ -88,17 +88,17 @@ def command(
         raise InputError(f"a stored aligner keeps the settings of its training. Leave out --{option}.")
     if svg and not draw:
         raise InputError("--svg needs pairs to draw. Name their lines, as in --draw 1 7.")
-    outputs: list[tuple[Path | None, Callable[[WordAlignment], Iterable[str]]]] = [
-        (None if draw and output == STANDARD_STREAM else output, lambda part: part.links(merging, 1).lines()),
-        (forward, lambda part: part.forward.lines()),
-        (reverse, lambda part: part.reverse.lines()),
-        (probabilities, lambda part: part.scored.lines()),
-        (scores, lambda part: (f"{score:z.3f}" for score in part.scores.tolist())),
+    outputs: list[tuple[Path | None, Callable[[Batch], list[str]]]] = [
+        (None if draw and output == STANDARD_STREAM else output, lambda part: part.links(merging).lines()),
+        (forward, lambda part: part.directions()[0].lines()),
+        (reverse, lambda part: part.directions()[1].lines()),
+        (probabilities, lambda part: part.scored().lines()),
+        (scores, lambda part: [f"{score:z.3f}" for score in part.scores().tolist()]),
     ]
     picture = (svg or STANDARD_STREAM) if draw else None
     _check_outputs([picture, *(path for path, _ in outputs)])
 
-    bitext = read_bitext(source, target)
+    bitext = read_bitext(source, target, threads)
     gold_links = read_gold(gold, bitext) if gold else None
     for line in draw:
         if not 1 <= line <= len(bitext):
@@ -112,9 +112,11 @@ def command(
             save_model(model, save)
         if lexicon is not None:
             save_model(Lexicon.from_aligner(model), lexicon)
-        for part in iter_alignments(model, bitext, threads) if streams else ():
-            for stream, lines in streams:
-                put_lines(stream, lines(part))
+        if streams:
+            parts = map_batches(lambda part: [lines(part) for _, lines in streams], model, bitext, threads)
+            for part in parts:
+                for (stream, _), written in zip(streams, part, strict=True):
+                    put_lines(stream, written)
         if gold_links:
             first = align_pairs(model, bitext.slice(0, len(gold_links.sure)), threads)
             _log.info("%s", score_links(first.links(merging, threads), gold_links))

@@ -8,7 +8,7 @@ from smtflow.steps.context import Context
 
 def next_aligner(context: Context) -> Aligner:
     counts = [load_model(Counts, shard / "counts") for shard in context.parts()]
-    return maximise(load_model(Aligner, context.part("aligner") / "aligner"), counts)
+    return maximise(load_model(Aligner, context.part("aligner") / "aligner"), counts, context.threads)
 
 
 def run(context: Context) -> None:

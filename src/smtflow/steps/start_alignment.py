@@ -10,6 +10,7 @@ from smtflow.steps.context import Context
 
 def run(context: Context) -> None:
     settings = AlignSettings(**context.settings["align"])
-    corpus = IndexedCorpus.build(load_model(Bitext, context.parent("corpus") / "train"), settings)
+    bitext = load_model(Bitext, context.parent("corpus") / "train")
+    corpus = IndexedCorpus.build(bitext, settings, context.threads)
     save_model(corpus, context.output / "corpus")
     save_model(initial_aligner(corpus, settings, context.threads), context.output / "aligner")

@@ -7,7 +7,7 @@ With c the links of two forms, n all links of the given form, and d the likeness
     r_last = 1 + LIKENESS_PRIOR · d²,     r = r_first · (1 + LIKENESS_BONUS · d²)
 
 d is the Dice coefficient of the words' letter pairs. The batch is visited by target word, with that word's
-rows of the table scattered into a dense array.
+rows of the table scattered into a dense array. Most pairs of words recur, and each is worked out once.
 """
 
 from typing import NamedTuple
@@ -17,7 +17,7 @@ import numpy as np
 from smtflow.align.grid import Grid
 from smtflow.align.hmm.model import Hmm, HmmSide
 from smtflow.align.hmm.words import Words
-from smtflow.align.indexed_corpus import Occurrences, given_span, occurrences
+from smtflow.align.indexed_corpus import Occurrences, given_span, list_given, occurrences, prefetch_row
 from smtflow.align.prefetch import prefetch
 from smtflow.core.jit import inner, lean_kernel
 from smtflow.core.ragged import Ragged
@@ -55,6 +55,16 @@ class _Table(NamedTuple):
     bonus: np.float32
 
 
+class _Partners(NamedTuple):
+    """The source words that the target word at hand occurs with."""
+
+    words: np.ndarray
+    last_seen: np.ndarray
+    """For each source word, 1 + the last target word that listed it."""
+    ratios: np.ndarray
+    """float32 [source words, 2]: forward and reverse."""
+
+
 def _records(side: HmmSide, words: Words) -> np.ndarray:
     records, levels = np.zeros(len(words.forms), _RECORD), words.forms.shape[1]
     shares = 1 / (side.linked[words.forms] + CONCENTRATION)
@@ -78,38 +88,42 @@ def _hold(table: _Table, level: int, form: int) -> None:
         table.held[level] = form
 
 
+@inner
+def _ratios(table: _Table, e: np.void, f: np.void) -> tuple:
+    shared = count_bits(e["sketch"][0] & f["sketch"][0]) + count_bits(e["sketch"][1] & f["sketch"][1])
+    dice = np.float32(2 * shared) / (e["letter_pairs"] + f["letter_pairs"])
+    base, bonus = np.float32(1) + table.prior * dice * dice, np.float32(1) + table.bonus * dice * dice
+    one, other = e["rest"] * base, f["rest"] * base
+    for level in range(_LEVELS):
+        count = table.dense[e["forms"][level]]
+        one += count * e["weights"][level] * f["rarities"][level]
+        other += count * f["weights"][level] * e["rarities"][level]
+    return one * bonus, other * bonus
+
+
 @lean_kernel
 def _fill(
-    table: _Table, text: Occurrences, order: np.ndarray, sources: np.ndarray, targets: np.ndarray, grid: Grid
+    table: _Table, text: Occurrences, order: np.ndarray, records: tuple, partners: _Partners, grid: Grid
 ) -> None:
+    sources, targets = records
     forward, reverse, starts = grid.forward.values, grid.reverse.values, grid.forward.starts
     for word in order:
-        f = targets[word]
         for level in range(_LEVELS):
-            _hold(table, level, f.forms[level])
+            _hold(table, level, targets[word].forms[level])
+        count = list_given(text, word, partners.last_seen, partners.words, 0)
+        for partner in range(count):
+            prefetch(sources, partners.words[min(partner + 8, count - 1)])
+            source = np.uint32(partners.words[partner])
+            ratios = _ratios(table, sources[source], targets[word])
+            partners.ratios[source, 0], partners.ratios[source, 1] = ratios
         for occurrence in range(text.starts[word], text.starts[word + 1]):
-            if occurrence + 4 < len(text.sentences):
-                later = text.sentences[occurrence + 4]
-                width = text.given_offsets[later + 1] - text.given_offsets[later]
-                for cell in range(0, width + 15, 16):
-                    prefetch(forward, starts[later] + text.positions[occurrence + 4] * width + cell)
-                    prefetch(reverse, starts[later] + text.positions[occurrence + 4] * width + cell)
+            prefetch_row(text, occurrence, grid.forward)
+            prefetch_row(text, occurrence, grid.reverse)
             start, end = given_span(text, occurrence)
             row = starts[text.sentences[occurrence]] + text.positions[occurrence] * (end - start) - start
             for token in range(start, end):
-                e = sources[np.uint32(text.given_words[np.uint64(token)])]
-                shared = count_bits(e.sketch[0] & f.sketch[0]) + count_bits(e.sketch[1] & f.sketch[1])
-                dice = np.float32(2 * shared) / (e.letter_pairs + f.letter_pairs)
-                base, bonus = (
-                    np.float32(1) + table.prior * dice * dice,
-                    np.float32(1) + table.bonus * dice * dice,
-                )
-                one, other = e.rest * base, f.rest * base
-                for level in range(_LEVELS):
-                    count = table.dense[e.forms[level]]
-                    one += count * e.weights[level] * f.rarities[level]
-                    other += count * f.weights[level] * e.rarities[level]
-                forward[np.uint64(row + token)], reverse[np.uint64(row + token)] = one * bonus, other * bonus
+                source, cell = np.uint32(text.given_words[np.uint64(token)]), np.uint64(row + token)
+                forward[cell], reverse[cell] = partners.ratios[source, 0], partners.ratios[source, 1]
 
 
 class Emissions:
@@ -147,4 +161,8 @@ class Emissions:
             np.float32(LIKENESS_BONUS * self._spelling),
         )
         present = self._order[np.diff(text.starts)[self._order] > 0]
-        _fill(table, text, present, self._sources, self._targets, grid)
+        words = len(self._sources)
+        partners = _Partners(
+            np.empty(words + 1, np.int32), np.zeros(words, np.int32), np.empty((words, 2), np.float32)
+        )
+        _fill(table, text, present, (self._sources, self._targets), partners, grid)

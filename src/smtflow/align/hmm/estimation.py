@@ -17,6 +17,7 @@ from smtflow.align.hmm.initial import initial_jumps
 from smtflow.align.hmm.model import Hmm, HmmSide
 from smtflow.align.hmm.words import Words
 from smtflow.align.posteriors import plausible_links
+from smtflow.core.parallel import map_threads
 from smtflow.core.ragged import Ragged
 
 LEAST_LINK = 0.01
@@ -119,13 +120,15 @@ def _reestimate_side(side: HmmSide, counts: SideCounts, linked: np.ndarray) -> H
     )
 
 
-def reestimate_hmm(hmm: Hmm, counts: HmmCounts) -> Hmm:
+def reestimate_hmm(hmm: Hmm, counts: HmmCounts, threads: int | None = None) -> Hmm:
     sources, targets = counts.pairs & 0xFFFFFFFF, counts.pairs >> 32
+
+    def level_totals(level: int) -> tuple[np.ndarray, np.ndarray]:
+        keys = hmm.target.stems[level][targets].astype(np.int64) << 32 | hmm.source.stems[level][sources]
+        return _totals(keys, counts.links)
+
     # Each level's forms are numbered after those of the one before, so the keys still ascend.
-    levels = [
-        _totals(target_stems[targets].astype(np.int64) << 32 | source_stems[sources], counts.links)
-        for source_stems, target_stems in zip(hmm.source.stems, hmm.target.stems, strict=True)
-    ]
+    levels = list(map_threads(level_totals, range(len(hmm.source.stems)), threads))
     pairs, links = map(np.concatenate, zip((counts.pairs, counts.links), *levels, strict=True))
     sources, targets, links = pairs & 0xFFFFFFFF, pairs >> 32, links / COUNT_UNIT
     sizes = len(hmm.source.forms) + 1, len(hmm.target.forms) + 1

@@ -201,12 +201,18 @@ def _run(chain: Chain, cells: Cells, t: _Trellis, counts: ChainCounts) -> None:
                 ]
 
 
+def _aligned_zeros(size: int) -> np.ndarray:
+    """A vector that straddles two cache lines costs two reads."""
+    zeros = np.zeros(size + LANES, np.float32)
+    return zeros[-zeros.ctypes.data // zeros.itemsize % LANES :][:size]
+
+
 def forward_backward(chain: Chain, cells: Cells, count_jumps: bool) -> ChainCounts:
     """Turn the emissions in `cells` into posteriors, in place."""
     lengths, widths = np.diff(cells.offsets), _width(np.diff(cells.given_offsets))  # type: ignore[arg-type]
     widest, table = np.max(widths, initial=0), np.max((lengths + 2) * widths, initial=0)
     sizes = [table] * 4 + [lengths.max(initial=0) + 1] * 2 + [JUMPS * widest] + [widest] * 3
-    trellis = _Trellis(*(np.zeros(size, np.float32) for size in sizes))
+    trellis = _Trellis(*map(_aligned_zeros, sizes))
     counts = ChainCounts(
         np.zeros(chain.jumps.shape if count_jumps else (0, 0), np.int64),
         np.zeros(cells.offsets[-1], np.int64),

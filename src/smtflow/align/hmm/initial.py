@@ -4,7 +4,7 @@ import numpy as np
 
 from smtflow.align.hmm.model import FARTHEST_BACK, JUMPS, RARE_CLASS, Hmm, HmmSide
 from smtflow.align.hmm.words import Words
-from smtflow.core.parallel import chunks
+from smtflow.core.parallel import chunks, map_threads
 from smtflow.core.ragged import Ragged
 
 COMMON_WORD = 5
@@ -54,6 +54,9 @@ def _initial_side(words: Words, other: Words) -> HmmSide:
     )
 
 
-def initial_hmm(source: Words, target: Words) -> Hmm:
+def initial_hmm(source: Words, target: Words, threads: int | None = None) -> Hmm:
     pairs = Ragged(np.empty(0, np.int32), np.zeros(len(target.form_vocab) + 2, np.int64))
-    return Hmm(_initial_side(source, target), _initial_side(target, source), pairs, np.empty(0, np.float32))
+    one, other = map_threads(
+        lambda sides: _initial_side(*sides), ((source, target), (target, source)), threads
+    )
+    return Hmm(one, other, pairs, np.empty(0, np.float32))

@@ -25,8 +25,9 @@ def _form_lines(words: list[str], settings: AlignSettings) -> list[str]:
 
 def _sketches(words: list[str]) -> np.ndarray:
     """int64 [words, 2]: a bit for each pair of letters in the word's Latin spelling, its edges included."""
-    spellings = [(word if word.isascii() else anyascii(word).replace(" ", "")).lower() for word in words]
-    letters = np.frombuffer(" ".join(["", *spellings, ""]).encode(), np.uint8).astype(np.int64)
+    spelt = " ".join(["", *words, ""])
+    latin = {ord(letter): anyascii(letter).replace(" ", "") for letter in set(spelt) - {" "}}
+    letters = np.frombuffer(spelt.translate(latin).lower().encode(), np.uint8).astype(np.int64)
     bits = mix(HASH_SEED, letters[:-1] << 8 | letters[1:]) & (SKETCH_BITS - 1)  # type: ignore[arg-type]
     sketches = np.zeros((len(words), 2), np.int64)
     np.bitwise_or.at(sketches, (np.cumsum(letters[:-1] == ord(" ")) - 1, bits >> 6), 1 << (bits & 63))
@@ -52,7 +53,9 @@ class Words:
         lines = _form_lines(words, settings)
         form_vocab, ids = Vocab.build(lines) if form_vocab is None else (form_vocab, form_vocab.encode(lines))
         forms = np.where(ids.values == ABSENT, np.int32(len(form_vocab)), ids.values)
-        letters = np.array([len(word) if any(map(str.isalnum, word)) else 0 for word in words], np.int32)
+        letters = np.array(
+            [len(word) * (word.isalnum() or any(map(str.isalnum, word))) for word in words], np.int32
+        )
         return cls(
             text.sentences, form_vocab, forms.reshape(len(lines), -1).T.copy(), _sketches(words), letters
         )
