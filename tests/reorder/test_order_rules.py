@@ -96,6 +96,7 @@ def test_blocks_hold(rules):
         ("sequence [tag=A,B] [] -> 2 1", "unclear"),
         ("sequence [tag=*] [] -> 2 1", "unclear"),
         ("head [] -> [side=up] HEAD", "not a side"),
+        ("# a note\rhead [] -> HEAD", "carriage return"),
         ("head [] -> []", "HEAD once"),
         ("head [] -> []+ HEAD", "Leave out the"),
         ("head [] -> ... ... HEAD", "too many"),

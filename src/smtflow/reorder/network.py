@@ -8,7 +8,7 @@ import numpy as np
 from smtflow.reorder.lstm import States, run_backward, run_forward
 from smtflow.reorder.pairs import ROLES, Lesson, PairLayer, add_pair_slopes, new_row, score_pairs
 
-# The kernels need multiples of 32.
+# The kernels need the units to be multiples of 32.
 UNITS = 32
 PAIR_UNITS = 32
 LAYERS = 2

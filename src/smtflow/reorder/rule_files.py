@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 
 from smtflow.core.errors import InputError
-from smtflow.core.lines import iter_lines
+from smtflow.core.lines import iter_raw_lines, normalise
 from smtflow.reorder.patterns import SIDES, Condition, HeadRule, Pattern, SequenceRule
 
 _NAMES = ("word", "lemma", "stem", "suffix", "class", "tag", "features", "relation", "side")
@@ -96,8 +96,10 @@ def _rule(kind: str, *items: str) -> HeadRule | SequenceRule:
 
 def parse_rules(path: str | Path) -> list[HeadRule | SequenceRule]:
     rules = []
-    for number, line in enumerate(iter_lines(path), 1):
-        if items := [item for item in _ITEM.findall(line) if item[0] != "#"]:
+    for number, line in enumerate(iter_raw_lines(path), 1):
+        if "\r" in line:
+            raise InputError("a lone carriage return ends a line. Save it with line feeds.", path, number)
+        if items := [item for item in _ITEM.findall(normalise(line)) if item[0] != "#"]:
             try:
                 rules.append(_rule(*items))
             except InputError as error:

@@ -43,9 +43,10 @@ def _tree_order(heads: list[int], places: list[int]) -> list[int]:
     held: dict[int, list[int]] = {}
     for head in reversed(downwards):
         parts = [(0, head, [head]), *((places[word], word, held.pop(word)) for word in dependents[head])]
-        positions = [position for *_, part in sorted(parts) for position in part]
+        wanted = sorted(parts)
+        positions = [position for *_, part in wanted for position in part]
         held[head] = sorted(positions)
-        if sorted(parts) != sorted(parts, key=lambda part: part[1]):
+        if wanted != sorted(parts, key=lambda part: part[1]):
             for position, word in zip(held[head], [order[old] for old in positions], strict=True):
                 order[position] = word
     return order
