@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from translate.storage.tmx import tmxfile
 
+from smtflow.analyse.analyser import Analyser
 from smtflow.core.errors import InputError
 from smtflow.core.links import Links
 from smtflow.core.plugins import Plugin
@@ -51,6 +52,7 @@ def train(sources, targets, links=None):
         models=models,
         weights=models.decoder().weights,
         search=search,
+        analyser=Analyser(),
     )
 
 

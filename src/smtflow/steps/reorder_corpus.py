@@ -3,9 +3,11 @@
 import logging
 from dataclasses import asdict, replace
 
+from smtflow.align.files import write_links
 from smtflow.analyse.analyser import Analyser
 from smtflow.analyse.analyses import Analyses
 from smtflow.core.annotated import Annotated
+from smtflow.core.lines import write_lines
 from smtflow.core.links import Links
 from smtflow.core.model_files import load_model, save_model
 from smtflow.core.text import Bitext
@@ -49,6 +51,8 @@ def run(context: Context) -> None:
             replace(Analyses.of(source.words), inputs=source), None, context.threads
         )
         source, links = analyses.inputs, permute_links(links, analyses.origin_rows)
+        write_lines(context.output / "train.source.tok", source.words.lines())
+        write_links(context.output / "links.txt", links)
         after = measure_order(links)
         summary |= {"method": "rules" if analyser.order_rules else "learnt", "after": asdict(after)}
         _log.info("Kendall's tau was %.2f, and is now %.2f", before.kendall_tau, after.kendall_tau)

@@ -3,6 +3,7 @@
 import logging
 from dataclasses import replace
 
+from smtflow.core.lines import write_lines
 from smtflow.core.model_files import load_model, save_model
 from smtflow.core.text import Bitext
 from smtflow.experiment.store import write_json
@@ -30,6 +31,7 @@ def run(context: Context) -> None:
             )
         ):
             segmenters[side], texts[side] = segmenter, segmenter.apply(whole, context.threads)
+            write_lines(context.output / f"train.{side}.tok", texts[side].lines())
             _log.info(
                 "cut the %s into %s: %d words, now %d",
                 side,
