@@ -240,7 +240,7 @@ def test_the_command_writes_json_lines_and_reads_a_glossary(smtflow, folder, tmp
         "target_span": [1, 2],
         "origin": "given",
     }
-    assert term in first["phrases"]
+    assert term | {"source_positions": [1]} in first["phrases"]
 
 
 def test_a_term_with_two_translations_is_refused_by_line(system, tmp_path):
