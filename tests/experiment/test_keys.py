@@ -122,7 +122,7 @@ def with_another_value(folder, key, *assignments):
 def test_a_setting_reruns_what_depends_on_it_and_nothing_else(folder, key):
     expected = RERUN_BY_SECTION[key.partition(".")[0]]
     expected = expected | {"train_rerank_models"} if key == "rerank.features" else expected
-    expected = set() if key == "phrases.memory_mb" else expected
+    expected = set() if key.endswith(".memory_mb") else expected
     sets = () if key == "prepare.drop_overlap" else HELD_OUT
     assert rerun(plan(folder, *sets), with_another_value(folder, key, *sets)) == expected
 

@@ -2,12 +2,14 @@ import itertools
 import math
 from collections import Counter
 
+import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
 from smtflow.core.text import Text
 from smtflow.lm.class_model import train_class_model
 from smtflow.lm.classes import induce_classes
+from smtflow.lm.counting import count_bigrams
 from smtflow.settings.lm import ClassModelSettings
 
 KINDS = [["the", "a"], ["cat", "dog", "fox"], ["runs", "sleeps", "eats", "waits"]]
@@ -36,3 +38,25 @@ def test_no_class_mixes_words_that_fill_different_places():
     assert len(set.union(*ids)) == sum(map(len, ids))
     assert set(model.word_ids(Text.from_lines(["flies"]).vocab).tolist()) <= ids[2]
     assert train_class_model(text, ClassModelSettings(count=0)) is None
+
+
+def test_shards_find_the_classes_on_any_number_of_threads(monkeypatch):
+    kinds = [[f"{letter}{number}" for number in range(40)] for letter in "abc"]
+    random = np.random.default_rng(0)
+    text = Text.from_lines(map(" ".join, zip(*(random.choice(kind, 2000) for kind in kinds), strict=True)))
+    monkeypatch.setattr("smtflow.lm.classes._LEAST_BIGRAMS_TO_SHARD", 0)
+    classes = induce_classes(text, 5, threads=1)
+    assert np.array_equal(classes, induce_classes(text, 5, threads=3))
+    letters = [word[0] for word in text.vocab.words]
+    assert len(set(zip(classes, letters, strict=True))) == len(set(classes))
+
+
+def test_bigrams_equal_the_slow_twin(monkeypatch):
+    monkeypatch.setattr("smtflow.lm.bins._LEAST_ROWS", 2)
+    text = Text.from_lines(["unused", "a b a", "", "c c c a b", "b", "last"]).slice(1, 5)
+    edge = len(text.vocab)
+    pairs = Counter(
+        pair for row in text.sentences.tolist() for pair in itertools.pairwise([edge, *row, edge])
+    )
+    counted = zip(*count_bigrams(text.sentences, edge, 1), strict=True)
+    assert sorted(counted) == sorted((*pair, count) for pair, count in pairs.items())

@@ -1,4 +1,6 @@
+import errno
 import math
+import os
 from collections import Counter, defaultdict
 
 import numpy as np
@@ -126,6 +128,44 @@ def test_threads_and_storage_change_nothing(tmp_path):
     loaded = load_model(NgramModel, tmp_path / "lm")
     assert loaded.order == 4
     assert np.array_equal(loaded.score(text, 3), model.score(text, 1))
+
+
+def files_of(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
+@pytest.fixture
+def many_parts(monkeypatch):
+    monkeypatch.setattr("smtflow.lm.bins._LEAST_ROWS", 200)
+
+
+def test_parts_and_segments_equal_the_slow_twin(many_parts):
+    training = zipf_lines(800, 0)
+    lines = [*training, *zipf_lines(30, 1)]
+    scores = train(training, 7).score(Text.from_lines(lines))
+    assert scores == pytest.approx(slow_scores(training, 7, lines), abs=1e-4)
+
+
+def test_the_budget_changes_no_byte_and_leaves_no_file(tmp_path, monkeypatch):
+    text, spilled, write = Text.from_lines(zipf_lines(25_000, 0)), [], os.pwrite
+    monkeypatch.setattr(os, "pwrite", lambda *arguments: spilled.append(1) or write(*arguments))
+    save_model(train_lm(text, LanguageModelSettings(), 1), tmp_path / "whole")
+    assert not spilled
+    train_lm(text, LanguageModelSettings(memory_mb=1), 3, folder=tmp_path / "new" / "lm")
+    assert spilled
+    assert files_of(tmp_path / "new" / "lm") == files_of(tmp_path / "whole")
+    assert [path.name for path in (tmp_path / "new").iterdir()] == ["lm"]
+
+
+def test_a_full_disk_is_named_and_leaves_no_file(tmp_path, monkeypatch):
+    def fail(*_):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(os, "pwrite", fail)
+    text = Text.from_lines(["a b c d e f g"] * 5000)
+    with pytest.raises(InputError, match="No space left"):
+        train_lm(text, LanguageModelSettings(memory_mb=1), 2, folder=tmp_path / "lm")
+    assert not list(tmp_path.iterdir())
 
 
 def test_perplexity():

@@ -79,7 +79,7 @@ rule train_lm:
         benchmark_file("train_lm")
     threads: cores(corpus=0.3)
     resources:
-        mem_mb=megabytes(corpus=12),
+        mem_mb=megabytes(corpus=1.5, budgeted=5),
         runtime=cpu_seconds(corpus=0.1),
     params:
         title=title("train_lm"),
@@ -101,7 +101,7 @@ rule train_class_lm:
         benchmark_file("train_class_lm")
     threads: cores(corpus=0.3)
     resources:
-        mem_mb=megabytes(corpus=14),
+        mem_mb=megabytes(corpus=2, budgeted=5),
         runtime=cpu_seconds(corpus=0.2),
     params:
         title=title("train_class_lm"),
@@ -145,7 +145,7 @@ rule train_osm:
         benchmark_file("train_osm")
     threads: cores(corpus=0.3)
     resources:
-        mem_mb=megabytes(corpus=28),
+        mem_mb=megabytes(corpus=5.5, budgeted=11),
         runtime=cpu_seconds(corpus=0.3),
     params:
         title=title("train_osm"),

@@ -57,7 +57,7 @@ rule train_rerank_models:
         benchmark_file("train_rerank_models")
     threads: cores(corpus=0.3)
     resources:
-        mem_mb=megabytes(corpus=16),
+        mem_mb=megabytes(corpus=3.5, budgeted=3),
         runtime=cpu_seconds(corpus=0.3),
     params:
         title=title("train_rerank_models"),

@@ -16,7 +16,12 @@ def counts_of_counts(counts: np.ndarray, highest: int) -> np.ndarray:
 
 def kneser_ney_discounts(counts: np.ndarray) -> np.ndarray | None:
     """D(0) to D(3), or None if the counts give no valid ones."""
-    tally, count = counts_of_counts(counts, 4), np.arange(1, 4)
+    return discounts_of_tally(counts_of_counts(counts, 4))
+
+
+def discounts_of_tally(tally: np.ndarray) -> np.ndarray | None:
+    """The same from n(1) to n(4)."""
+    count = np.arange(1, 4)
     if not tally[:3].all():
         return None
     discounts = count - (count + 1) * tally[0] / (tally[0] + 2 * tally[1]) * tally[1:] / tally[:3]

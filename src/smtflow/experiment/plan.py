@@ -26,6 +26,7 @@ HELD_OUT_TEST = "heldout"
 # Not a name that a test set can have.
 DEV = "@dev"
 _NO_FACTORS = FactorSettings(paths=(), smoothing=(), language_models={})
+_NGRAM_STEPS = ("train_lm", "train_class_lm", "train_osm", "train_extra_lm", "train_rerank_models")
 _PREPROCESSOR = {"preprocessor": "segment_corpus"}
 
 
@@ -63,6 +64,7 @@ class _Planner:
         self._values["symmetrize"] = config.symmetrize.resolved("hmm" in config.align.models).model_dump()
         self._values["tune"]["seed"] = config.tuning_seed
         self._budgets = {"extract_phrases": self._values["phrases"].pop("memory_mb")}
+        self._budgets |= dict.fromkeys(_NGRAM_STEPS, self._values["lm"].pop("memory_mb"))
         # The jobs whose `train` the translation models and the language models learn from.
         self._pairs = "select_data" if config.select else "segment_corpus"
         is_selected = config.select and config.select.language_models == "selected"
@@ -366,7 +368,7 @@ def plan_report(experiments: dict[str, Experiment], folder: Path) -> Job:
     for name, experiment in experiments.items():
         parents |= {f"{name}/{path}": job.address for path, job in experiment.jobs.items()}
         config = _portable(experiment.config.model_dump(exclude={"shards"}), folder)
-        del config["phrases"]["memory_mb"]
+        del config["phrases"]["memory_mb"], config["lm"]["memory_mb"]
         config["tune"]["seed"] = experiment.config.tuning_seed
         described.append({"name": name, "test_sets": experiment.test_sets, "config": config})
     sentences = sum(

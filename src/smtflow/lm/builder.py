@@ -1,11 +1,10 @@
-"""Turns n-grams into the automaton of `smtflow.lm.model`, one order at a time from the unigrams up."""
+"""Turns the n-grams of an ARPA file into the automaton of `smtflow.lm.model`, from the unigrams up."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from smtflow.core.errors import InputError
 from smtflow.core.jit import lean_kernel
 from smtflow.core.vocab import Vocab
 from smtflow.lm.model import (
@@ -17,10 +16,7 @@ from smtflow.lm.model import (
     advance,
     find_transition,
 )
-
-# Most probes of a decoder find nothing, and such a probe reads 2.5 slots at this load but 5 at two thirds.
-_SLOTS_PER_NGRAM = 2
-_MAX_NGRAMS = (2**31 - 2) // _SLOTS_PER_NGRAM
+from smtflow.lm.table import slot_count
 
 
 class Ngrams(NamedTuple):
@@ -59,13 +55,9 @@ def _back_off(automaton: Automaton, states: np.ndarray, words: np.ndarray, score
 class ModelBuilder:
     def __init__(self, vocab: Vocab, sizes: Sequence[int]) -> None:
         """`sizes` gives the number of n-grams of each order."""
-        if sum(sizes) > _MAX_NGRAMS:
-            raise InputError(
-                f"{sum(sizes):,} n-grams are over the limit of {_MAX_NGRAMS:,}. Lower the order."
-            )
         self._vocab = vocab
         self._unigrams = np.zeros(sizes[0], TRANSITION)
-        self._transitions = np.zeros(_SLOTS_PER_NGRAM * sum(sizes[1:]) + 1, TRANSITION)
+        self._transitions = np.zeros(slot_count(sum(sizes[1:])), TRANSITION)
         self._backoffs = np.zeros(sum(sizes[:-1]) + 1, BACKOFF)
         self._state_offsets = [EMPTY_STATE, EMPTY_STATE + 1]
         self.next_states = np.full(1, EMPTY_STATE, np.int32)

@@ -4,6 +4,7 @@ Few classes make long n-grams frequent, so it judges a sentence's shape where a 
 """
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -11,9 +12,10 @@ from smtflow.core.ragged import Ragged
 from smtflow.core.text import Text
 from smtflow.core.vocab import Vocab
 from smtflow.lm.classes import induce_classes
+from smtflow.lm.counting import count_words
 from smtflow.lm.kneser_ney import train_lm
 from smtflow.lm.model import Automaton, NgramModel
-from smtflow.settings.lm import ClassModelSettings, LanguageModelSettings
+from smtflow.settings.lm import DEFAULT_MEMORY_MB, ClassModelSettings, LanguageModelSettings
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,16 +35,23 @@ class ClassModel:
 
 
 def train_class_model(
-    text: Text, settings: ClassModelSettings, threads: int | None = None
+    text: Text,
+    settings: ClassModelSettings,
+    threads: int | None = None,
+    *,
+    folder: Path | None = None,
+    memory_mb: int = DEFAULT_MEMORY_MB,
 ) -> ClassModel | None:
+    """`folder` and `memory_mb` are for the n-grams, as in `train_lm`."""
     if not settings.count:
         return None
-    classes = induce_classes(text, settings.count)
+    classes = induce_classes(text, settings.count, threads)
     names, _ = Vocab.build(map(str, range(settings.count)))
     class_text = Text(names, Ragged(classes[text.sentences.values], text.sentences.offsets))
+    ngram_settings = LanguageModelSettings(order=settings.order, memory_mb=memory_mb)
     # No class is rare, so the shortest n-grams' discounts always fall back.
-    ngrams = train_lm(class_text, LanguageModelSettings(order=settings.order), threads, warn=False)
+    ngrams = train_lm(class_text, ngram_settings, threads, warn=False, folder=folder)
     # An unknown word is most like the words seen least.
-    counts = np.bincount(text.sentences.values, minlength=len(text.vocab))
+    counts = count_words(text.sentences, len(text.vocab), threads)
     unknown = np.bincount(classes[counts == counts.min()]).argmax()
     return ClassModel(text.vocab, ngrams.word_ids(names)[np.append(classes, unknown)], ngrams)

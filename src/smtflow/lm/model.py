@@ -53,10 +53,16 @@ class Automaton(NamedTuple):
 
 
 @inner
+def home_slot(slots: int, state: int, word: int) -> int:
+    """Where the search for (state, word) starts in a table of `slots`."""
+    # Scaling 32 bits of hash to the table, unlike masking, lets the table have any size.
+    return ((mix(mix(HASH_SEED, state), word) >> 32) & 0xFFFFFFFF) * slots >> 32
+
+
+@inner
 def find_transition(transitions: np.ndarray, state: int, word: int) -> int:
     """The slot that holds (state, word), or the free one where it belongs."""
-    # Scaling 32 bits of hash to the table, unlike masking, lets the table have any size.
-    slot = ((mix(mix(HASH_SEED, state), word) >> 32) & 0xFFFFFFFF) * len(transitions) >> 32
+    slot = home_slot(len(transitions), state, word)
     while True:
         row = transitions[slot]
         if (row["state"] == state and row["word"] == word) or row["state"] == EMPTY_STATE:

@@ -13,13 +13,13 @@ import numpy as np
 
 from smtflow.core.links import Links
 from smtflow.core.parallel import available_cores, map_threads, with_progress
+from smtflow.core.scratch import Kept, Scratch, fetch
 from smtflow.core.text import Bitext
 from smtflow.phrases.counts import Pairs, count_phrases
 from smtflow.phrases.margins import target_margins
 from smtflow.phrases.parts import join_parts
 from smtflow.phrases.pruning import Pruning
 from smtflow.phrases.scoring import Scorer
-from smtflow.phrases.scratch import Kept, Scratch, fetch
 from smtflow.phrases.smoothing import Smoother, tally_counts
 from smtflow.phrases.table import PhraseTable
 from smtflow.settings.phrases import PhraseSettings

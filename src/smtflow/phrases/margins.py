@@ -13,8 +13,8 @@ import numpy as np
 
 from smtflow.core.parallel import map_threads, with_progress
 from smtflow.core.ragged import offsets_of
+from smtflow.core.scratch import Kept, Scratch, fetch
 from smtflow.phrases.fingerprints import SPARE, group_rows, number_rows
-from smtflow.phrases.scratch import Kept, Scratch, fetch
 from smtflow.phrases.smoothing import Smoother
 
 

@@ -13,6 +13,7 @@ The sequences are those that Moses reads, so a model can be exported.
 """
 
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
@@ -24,10 +25,11 @@ from smtflow.core.ragged import Ragged
 from smtflow.core.sequences import ABSENT, SequenceSet, SequenceSetBuilder
 from smtflow.core.text import Bitext, Text
 from smtflow.core.vocab import Vocab
+from smtflow.lm.counting import count_words
 from smtflow.lm.kneser_ney import train_lm
-from smtflow.lm.model import NgramModel
+from smtflow.lm.model import UNKNOWN, NgramModel
 from smtflow.phrases.units import NO_UNIT, NO_WORD, Steps, cut_into_units
-from smtflow.settings.lm import LanguageModelSettings, OperationModelSettings
+from smtflow.settings.lm import DEFAULT_MEMORY_MB, LanguageModelSettings, OperationModelSettings
 
 NOTHING = -1
 GAP, FORWARD, CONTINUE, IDENTICAL, BACK = range(5)
@@ -123,15 +125,29 @@ def _rare_copies(bitext: Bitext, units: Ragged, counts: np.ndarray) -> np.ndarra
 
 
 def train_operation_model(
-    bitext: Bitext, links: Links, settings: OperationModelSettings, threads: int | None = None
+    bitext: Bitext,
+    links: Links,
+    settings: OperationModelSettings,
+    threads: int | None = None,
+    *,
+    folder: Path | None = None,
+    memory_mb: int = DEFAULT_MEMORY_MB,
 ) -> OperationModel | None:
+    """`folder` and `memory_mb` are for the n-grams, as in `train_lm`."""
     if not settings.order:
         return None
     sequences, units = operation_sequences(bitext, links, threads)
-    merged = np.arange(FIRST_UNIT + len(units), dtype=np.int32)
-    counts = np.bincount(sequences.values, minlength=len(merged))[FIRST_UNIT:]
-    merged[FIRST_UNIT + _rare_copies(bitext, units.rows, counts)] = IDENTICAL
-    names, _ = Vocab.build(map(str, range(len(merged))))
-    text = Text(names, Ragged(merged[sequences.values], sequences.offsets))
-    ngrams = train_lm(text, LanguageModelSettings(order=settings.order), threads, warn=False)
-    return OperationModel(bitext.source.vocab, bitext.target.vocab, units, ngrams.word_ids(names), ngrams)
+    counts = count_words(sequences, FIRST_UNIT + len(units), threads)
+    copies = FIRST_UNIT + _rare_copies(bitext, units.rows, counts[FIRST_UNIT:])
+    counts[IDENTICAL], counts[copies] = len(copies), 0
+    # Numbered as the n-gram model will number them, which saves looking up millions of names.
+    used = np.flatnonzero(counts)
+    word_ids = np.full(len(counts), len(used) + UNKNOWN, np.int32)
+    word_ids[used] = np.arange(len(used))
+    merged = word_ids.copy()
+    merged[copies] = word_ids[IDENTICAL]
+    sequences = Ragged(merged[sequences.values], sequences.offsets)
+    text = Text(Vocab.build(map(str, used.tolist()))[0], sequences)
+    ngram_settings = LanguageModelSettings(order=settings.order, memory_mb=memory_mb)
+    ngrams = train_lm(text, ngram_settings, threads, warn=False, folder=folder)
+    return OperationModel(bitext.source.vocab, bitext.target.vocab, units, word_ids, ngrams)

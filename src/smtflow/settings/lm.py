@@ -11,6 +11,7 @@ from smtflow.settings.corpus import as_list, resolve_path
 
 MAX_ORDER = 100
 MAX_CLASSES = 2000
+DEFAULT_MEMORY_MB = 200
 TRAIN, MONOLINGUAL = "train", "monolingual"
 """The texts of a config's `corpus` that a further language model can name."""
 
@@ -18,6 +19,8 @@ TRAIN, MONOLINGUAL = "train", "monolingual"
 class LanguageModelSettings(Settings):
     order: int = Field(default=5, ge=1, le=MAX_ORDER)
     """Words in the longest n-gram."""
+    memory_mb: int = Field(default=DEFAULT_MEMORY_MB, ge=1, le=100_000_000)
+    """The memory to count n-grams in, for every such model; the rest wait on disk. It changes no result."""
 
 
 class ClassModelSettings(Settings):

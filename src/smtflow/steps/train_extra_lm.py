@@ -1,7 +1,9 @@
 """A further language model: of another order, or of other text."""
 
+from functools import partial
+
 from smtflow.core.errors import InputError
-from smtflow.core.model_files import load_model, save_model
+from smtflow.core.model_files import load_model
 from smtflow.core.text import Bitext, Text
 from smtflow.corpus.monolingual import read_monolingual
 from smtflow.lm.class_model import train_class_model
@@ -9,6 +11,7 @@ from smtflow.lm.kneser_ney import train_lm
 from smtflow.settings.lm import ClassModelSettings, LanguageModelSettings
 from smtflow.steps.context import Context
 from smtflow.steps.lists import load_preprocessor
+from smtflow.steps.ngram_storage import train_and_save
 from smtflow.steps.sets import read_held_out_set, read_named_set
 
 
@@ -29,9 +32,8 @@ def run(context: Context) -> None:
         raise InputError("every line is a dev or test reference. Name other text.", paths[0])
     text, order = Text.concatenate(texts).compact(), context.settings["order"]
     if count := context.settings["classes"]:
-        classes = train_class_model(text, ClassModelSettings(count=count, order=order), context.threads)
-        save_model(classes, context.output / "class_model")
+        train = partial(train_class_model, text, ClassModelSettings(count=count, order=order))
+        train_and_save(context, "class_model", train)
     else:
-        save_model(
-            train_lm(text, LanguageModelSettings(order=order), context.threads), context.output / "model"
-        )
+        settings = LanguageModelSettings(order=order, memory_mb=context.job.memory_mb)
+        train_lm(text, settings, context.threads, folder=context.output / "model")

@@ -49,10 +49,10 @@ def fetch(kept: Kept, start: int = 0, end: int | None = None) -> np.ndarray:
 class Scratch:
     """Threads may share it. `folder` is where it spills; None is the system's temporary folder."""
 
-    def __init__(self, allowance: int, folder: str | Path | None) -> None:
+    def __init__(self, allowance: int, folder: str | Path | None, *, announce: bool = True) -> None:
         self._allowance, self._folder = allowance, Path(folder or tempfile.gettempdir())
         self._file: IO[bytes] | None = None
-        self._size = 0
+        self._size, self._announce = 0, announce
         self._lock = Lock()
 
     def keep(self, array: np.ndarray) -> Kept:
@@ -74,7 +74,8 @@ class Scratch:
         with self._lock:
             if self._file is None:
                 self._file = tempfile.TemporaryFile(buffering=0, dir=self._folder)  # noqa: SIM115 - see `close`
-                _log.info("the counts outgrow the memory allowed; the rest wait on disk")
+                if self._announce:
+                    _log.info("the counts outgrow the memory allowed; the rest wait on disk")
             spilled = _Spilled(self._file, self._size, array.dtype, array.shape)
             self._size += array.nbytes
         position, unwritten = spilled.position, _bytes_of(array)
