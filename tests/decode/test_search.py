@@ -6,13 +6,18 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from smtflow.core.jit import lean_kernel
 from smtflow.core.nbest import COPIED, weight_vector
 from smtflow.core.sequences import ABSENT
 from smtflow.core.text import Text
-from smtflow.decode.coverage import future_costs
+from smtflow.decode.coverage import JumpCosts, future_cost, future_costs
+from smtflow.decode.features.ngram_reader import READING, read_all
+from smtflow.decode.features.phrase import TranslationModel
 from smtflow.decode.moses import load_moses
 from smtflow.lm.arpa import read_arpa
+from smtflow.lm.kneser_ney import train_lm
 from smtflow.settings.decode import DecodeSettings
+from smtflow.settings.lm import LanguageModelSettings
 
 WORDS = st.sampled_from(["das", "haus", "ist", "klein", "nicht"])
 UNPRUNED = {"pops": 20_000, "beam": 10_000}
@@ -106,11 +111,54 @@ def test_future_costs_equal_the_best_cut(rows):
         cuts = [score + best(e, end) for (s, e), score in scores.items() if s == start and e <= end]
         return max(cuts, default=0)
 
-    costs = future_costs(spans, np.arange(len(scores) + 1), np.array(list(scores.values()), float), count)
+    costs = future_costs(
+        spans, np.arange(len(scores) + 1), np.array(list(scores.values()), float), count, JumpCosts(0.0, 0.0)
+    )
     assert costs.to_end.tolist() == [best(start, count) for start in range(count + 1)]
     for start in range(count):
         ends = range(start, count + 1)
         assert costs.inside[start, : len(ends)].tolist() == [best(start, end) for end in ends]
+
+
+compiled_future_cost = lean_kernel(future_cost)
+
+
+@pytest.mark.parametrize(
+    ("covered", "end", "jumps", "words"),
+    [
+        ("x........", 1, 0, 0),
+        (".xx......", 3, 2, 5),
+        ("xxx......", 1, 1, 2),
+        ("x.x.....x", 9, 2, 9),
+        ("x" * 9, 1, 0, 0),
+    ],
+)
+def test_the_future_cost_counts_the_jumps_that_are_left(covered, end, jumps, words):
+    costs = future_costs(
+        np.zeros((9, 1), np.int32), np.arange(2), np.array([-1.0]), 8, JumpCosts(-1000.0, -10.0)
+    )
+    gap = (covered + ".").index(".")
+    window = sum(1 << bit for bit, mark in enumerate(covered[gap:]) if mark == "x")
+    wanted = -1000 * jumps - 10 * words - covered.count(".")
+    assert [compiled_future_cost(costs, gap, window, end) for _ in range(2)] == [wanted, wanted]
+
+
+def test_readings_equal_single_look_ups_though_the_memo_overflows():
+    generator = np.random.default_rng(0)
+    lines = [" ".join(map(str, generator.zipf(1.2, generator.integers(12)) % 300)) for _ in range(9000)]
+    text = Text.from_lines(lines)
+    model = train_lm(text.slice(0, 500), LanguageModelSettings(order=4), warn=False)
+    automaton, offsets = model.automaton(), text.sentences.offsets
+    words = np.insert(model.word_ids(text.vocab)[text.sentences.values], offsets[1:], automaton.end_word)
+    readings, offsets = np.empty(len(text), READING), offsets + np.arange(len(offsets))
+    readings["start"], readings["end"], readings["state"] = offsets[:-1], offsets[1:], automaton.begin_state
+    assert read_all(automaton, words, readings) == pytest.approx(model.score(text, 1), rel=1e-5)
+
+
+def test_a_model_needs_no_search_feature(decoder):
+    bare = replace(decoder, features=[f for f in decoder.features if isinstance(f, TranslationModel)])
+    lists = decode(bare, ["ist klein"], distortion_limit=0)
+    assert sorted(lists.candidates.lines()) == ["is little", "is small", "small"]
 
 
 def test_a_derivation_names_its_phrases_in_output_order(decoder):

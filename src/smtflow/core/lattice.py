@@ -202,7 +202,7 @@ def k_best(lattice: Lattice, words: Ragged, k: int) -> tuple[Ragged, np.ndarray]
     `words` holds the word ids of each label. There are fewer than `k` only if the lattice has no more.
     """
     best = np.empty(k, np.int64)
-    extra_paths = (k - 1) * (16 + lattice.nodes // 200)
+    extra_paths = (k - 1) * (16 + lattice.nodes // 50)
     while (found := _list_paths(lattice, work := _allocate(lattice, words, extra_paths), best)) < 0:
         extra_paths *= 4
     best = best[:found]

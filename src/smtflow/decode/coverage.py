@@ -2,6 +2,7 @@
 
 Coverage is the first gap and a window of bits: bit `i` is word `gap + i`. The distortion limit keeps
 every covered word near the gap, so both it and the cost tables are linear in the sentence's length.
+The future cost also counts the fewest jumps that are still to be made (Moore and Quirk 2007).
 """
 
 from typing import NamedTuple
@@ -12,6 +13,16 @@ from numba.cpython.unsafe.numbers import trailing_zeros
 from smtflow.core.jit import inner, lean_kernel
 from smtflow.core.sequences import ABSENT
 
+# The windows that a distortion limit of 6 allows. Their future costs are worked out once.
+_COMMON_WINDOWS = 64
+
+
+class JumpCosts(NamedTuple):
+    """Estimated scores."""
+
+    jump: float
+    word: float
+
 
 class FutureCosts(NamedTuple):
     """The best estimated score of a stretch of source words, over all ways to cut it into phrases."""
@@ -20,6 +31,9 @@ class FutureCosts(NamedTuple):
     """[words + 1, distortion limit + 1]: by start and length."""
     to_end: np.ndarray
     """[words + 1]: from each word to the end."""
+    known: np.ndarray
+    """[words + 1, common windows]: the future cost from the gap on, or NaN until it is needed."""
+    jumps: JumpCosts
 
 
 @inner
@@ -35,21 +49,33 @@ def cover(gap: int, window: int, start: int, length: int) -> tuple[int, int]:
 
 
 @inner
-def future_cost(costs: FutureCosts, gap: int, window: int) -> float:
-    total = 0.0
-    while window:
-        length = trailing_zeros(window)
-        total += costs.inside[gap, length]
-        window >>= length
-        covered = trailing_zeros(~window)
-        window >>= covered
-        gap += length + covered
-    return total + costs.to_end[gap]
+def future_cost(costs: FutureCosts, gap: int, window: int, end: int) -> float:
+    """`end` is that of the last phrase."""
+    jump, word = costs.jumps
+    last = len(costs.to_end) - 1
+    total = costs.known[gap, window] if window < _COMMON_WINDOWS else np.nan
+    if np.isnan(total):
+        total, position, rest = 0.0, gap, window
+        while rest:
+            length = trailing_zeros(rest)
+            covered = trailing_zeros(~(rest >> length))
+            total += costs.inside[position, length]
+            position, rest = position + length + covered, rest >> length + covered
+            total += (position < last) * (jump + word * covered)
+        total += costs.to_end[position]
+        if window < _COMMON_WINDOWS:
+            costs.known[gap, window] = total
+    return total + ((end != gap) & (gap < last)) * (jump + word * abs(end - gap))
 
 
 @lean_kernel
-def _fill(spans: np.ndarray, phrase_offsets: np.ndarray, estimates: np.ndarray, costs: FutureCosts) -> None:
-    inside, to_end = costs
+def _fill(
+    spans: np.ndarray,
+    phrase_offsets: np.ndarray,
+    estimates: np.ndarray,
+    inside: np.ndarray,
+    to_end: np.ndarray,
+) -> None:
     inside[len(spans), 0] = to_end[len(spans)] = 0.0
     for start in range(len(spans) - 1, -1, -1):
         inside[start, 0] = 0.0
@@ -66,9 +92,31 @@ def _fill(spans: np.ndarray, phrase_offsets: np.ndarray, estimates: np.ndarray, 
 
 
 def future_costs(
-    spans: np.ndarray, phrase_offsets: np.ndarray, estimates: np.ndarray, limit: int
+    spans: np.ndarray, phrase_offsets: np.ndarray, estimates: np.ndarray, limit: int, jumps: JumpCosts
 ) -> FutureCosts:
     """The tables of one sentence. The first option of each phrase must be its best."""
-    costs = FutureCosts(np.full((len(spans) + 1, limit + 1), -np.inf), np.empty(len(spans) + 1))
-    _fill(spans, phrase_offsets, estimates, costs)
-    return costs
+    rows = len(spans) + 1
+    inside, to_end = np.full((rows, limit + 1), -np.inf), np.empty(rows)
+    _fill(spans, phrase_offsets, estimates, inside, to_end)
+    return FutureCosts(inside, to_end, np.full((rows, _COMMON_WINDOWS), np.nan), jumps)
+
+
+@lean_kernel
+def _mark_starts(spans: np.ndarray, walls: np.ndarray, limit: int, starts: np.ndarray) -> None:
+    reach = len(spans)
+    for gap in range(len(spans) - 1, -1, -1):
+        reach = min(reach, gap if walls[gap] else gap + limit)
+        for column in range(spans.shape[1]):
+            starts[gap, column] = 0
+            for start in range(gap, max(gap + 1, reach - column)):
+                starts[gap, column] |= (spans[start, column] != ABSENT) << start - gap
+
+
+def allowed_starts(spans: np.ndarray, walls: np.ndarray, limit: int) -> np.ndarray:
+    """[first gap, length less one]: a window with a bit for each word at which such a phrase may start.
+
+    One that starts beyond the gap must end before a wall, and where a jump can return to the gap.
+    """
+    starts = np.empty(spans.shape, np.int64)
+    _mark_starts(spans, walls, limit, starts)
+    return starts

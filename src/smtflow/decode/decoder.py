@@ -29,6 +29,7 @@ from smtflow.decode.options import Options, collect_options
 from smtflow.decode.proposals import Proposer, unknown_tokens, with_proposals
 from smtflow.decode.protection import Protection
 from smtflow.decode.search import Limits, SearchModel, search
+from smtflow.decode.search_model import search_model
 from smtflow.phrases.table import PhraseTable
 from smtflow.settings.decode import WIDEST_BEAM, DecodeSettings
 from smtflow.text.glossary import Term
@@ -155,18 +156,7 @@ class Decoder:
         scores = (values * weight_vector(_layout(on_option), self.weights)).sum(axis=1)
         estimates = scores + (guesses * search_weights).sum(axis=1)
         options, kept = options.best(estimates, self.settings.table_limit)
-        scorers = tuple(feature.scorer(options) for feature in in_search)
-        cheap = [feature for feature in in_search if feature.is_cheap]
-        model = SearchModel(
-            options.phrase_offsets,
-            scores[kept],
-            estimates[kept],
-            scorers,
-            np.array([value for feature in in_search for value in feature.start_state], np.int64),
-            search_weights,
-            scorers[: len(cheap)],
-            weight_vector(_layout(cheap), self.weights),
-        )
+        model = search_model(in_search, search_weights, options, scores[kept], estimates[kept])
         walls = walls_of(sources) if self.protection else np.zeros(len(options.spans), np.bool_)
         return _Batch(sources, walls, options, values[kept], model)
 

@@ -1,8 +1,8 @@
 """Beam search with one stack for each number of source words covered, pruned as in cube pruning.
 
-A stack is filled from one heap of (hypothesis, span, next option), ordered by an estimate that calls
-no costly feature. Only a popped entry is truly scored; it then gives way to its span's next option.
-Hypotheses with equal rows recombine, and every scored move stays as an edge of the lattice.
+A stack is filled in stages: pop the most promising moves, let each n-gram model read all their words at
+once, recombine hypotheses with equal rows, and keep the best. Every scored move that leads on to a whole
+translation stays as an edge of the lattice. Until then, edge `e` writes its hypothesis into row `e + 1`.
 """
 
 from collections.abc import Callable
@@ -13,49 +13,55 @@ import numpy as np
 from numba.core.caching import NullCache
 
 from smtflow.core.hashing import hash_span, table_size
-from smtflow.core.heap import entry, heapify, remove_top, sift_down, top_item
+from smtflow.core.heap import entry, heapify, remove_top, top_item
 from smtflow.core.jit import inner, lean_kernel
 from smtflow.core.lattice import Lattice
-from smtflow.core.sequences import ABSENT
 from smtflow.decode import features
-from smtflow.decode.coverage import FutureCosts, cover, future_cost, future_costs, span_bits
+from smtflow.decode.coverage import FutureCosts, JumpCosts, allowed_starts, cover, future_cost, future_costs
+from smtflow.decode.extensions import (
+    END,
+    GAP,
+    STATE,
+    WINDOW,
+    Guide,
+    Queue,
+    Sentence,
+    Stacks,
+    list_extensions,
+    new_queue,
+    offer_next_option,
+)
 from smtflow.decode.features.base import Move
+from smtflow.decode.features.dispatch import score_move
+from smtflow.decode.features.ngram_reader import READING, Memo, new_memo, read
 
-# A hypothesis is a row: these columns, then the features' states.
-_GAP, _WINDOW, _END, _STATE = range(4)
-# An extension is a hypothesis and a span, with the option to try next.
-_PARENT, _START, _LENGTH, _OPTION, _OPTIONS_END = range(5)
 
-_score_move = features.base.score_move
+class Scoring(NamedTuple):
+    option_scores: np.ndarray
+    scorers: tuple
+    weights: np.ndarray
+    """The weights of the scorers' values."""
+    automata: tuple | None
+    """Those of the n-gram features, if there are any."""
+    ngram_columns: np.ndarray
+    """[automata, 2]: where each one's state and value stand."""
 
 
 class SearchModel(NamedTuple):
     """The weighted model over a batch's options."""
 
-    phrase_offsets: np.ndarray
-    option_scores: np.ndarray
-    estimates: np.ndarray
-    """Each option's score plus the search features' guesses, falling within a phrase."""
-    scorers: tuple
+    guide: Guide
+    scoring: Scoring
+    jump_costs: JumpCosts
     start_state: np.ndarray
-    weights: np.ndarray
-    """The weights of the scorers' values."""
-    cheap_scorers: tuple
-    cheap_weights: np.ndarray
-    """The leading part of `scorers` and of `weights`."""
+    most_words: int
+    """Room for what all n-gram features spell for one move."""
 
 
 class Limits(NamedTuple):
     distortion: int
     pops: int
     beam: int
-
-
-class _Sentence(NamedTuple):
-    spans: np.ndarray
-    costs: FutureCosts
-    reach: np.ndarray
-    """For each first gap, where a phrase that starts beyond it must end, so that a jump can return to it."""
 
 
 class SearchGraph(NamedTuple):
@@ -67,139 +73,147 @@ class SearchGraph(NamedTuple):
     pruned: bool
 
 
-class _Work(NamedTuple):
-    rows: np.ndarray
-    scores: np.ndarray
-    kept: np.ndarray
-    """[stacks, beam]: each stack's hypotheses, `kept_counts` of them."""
-    kept_counts: np.ndarray
-    extensions: np.ndarray
-    bases: np.ndarray
-    """An extension's estimate, less its option's."""
-    heap: np.ndarray
+class _Script(NamedTuple):
+    """What the n-gram models are to read for one stack."""
+
+    words: np.ndarray
+    readings: np.ndarray
+    """[automata, pops]"""
+    memo: Memo
+
+
+class _Nodes(NamedTuple):
+    """The distinct hypotheses of one stack."""
+
+    listed: np.ndarray
+    digests: np.ndarray
+    """[rows]: each one's hash. Two rows with the same 64 bits are taken to be equal."""
     slots: np.ndarray
-    """Hypotheses by the hash of their row. One from an earlier stack marks a free slot."""
-    spare_state: np.ndarray
-    spare_values: np.ndarray
+    """Rows by their hash. One from an earlier stack marks a free slot."""
 
 
 @inner
-def _weigh(weights: np.ndarray, values: np.ndarray) -> float:
-    score = 0.0
-    for column in range(len(weights)):
-        score += weights[column] * values[column]
-    return score
+def _read_ngrams(
+    automata: tuple | None,
+    scoring: Scoring,
+    script: _Script,
+    rows: np.ndarray,
+    graph: SearchGraph,
+    edges: tuple[int, int],
+) -> None:
+    if automata is None:
+        return
+    first, end = edges
+    # A literal 0 would compile `read` twice.
+    first_word = int(np.int64(0))
+    for number in range(len(automata)):
+        readings, (state, value) = script.readings[number, : end - first], scoring.ngram_columns[number]
+        read(automata[number], script.words, readings, script.memo, first_word)
+        for edge in range(first, end):
+            reading = readings[edge - first]
+            rows[edge + 1, STATE + state], graph.values[edge, value] = (
+                reading["state"],
+                reading["log_probability"],
+            )
+            graph.lattice.scores[edge] += scoring.weights[value] * reading["log_probability"]
+        first_word += len(automata[number].unigrams)
 
 
 @inner
-def _list_extensions(model: SearchModel, sentence: _Sentence, limit: int, work: _Work, stack: int) -> int:
-    spans, costs, reach = sentence
-    count = 0
-    for length in range(1, min(stack, spans.shape[1]) + 1):
-        for rank in range(work.kept_counts[stack - length]):
-            parent = work.kept[stack - length, rank]
-            before = work.rows[parent]
-            gap, window, end = before[_GAP], before[_WINDOW], before[_END]
-            for start in range(gap, min(max(gap, reach[gap] - length), len(spans) - length) + 1):
-                phrase = spans[start, length - 1]
-                if phrase == ABSENT or window & span_bits(gap, start, length) or abs(start - end) > limit:
-                    continue
-                extension, option = work.extensions[count], model.phrase_offsets[phrase]
-                extension[_PARENT], extension[_START], extension[_LENGTH] = parent, start, length
-                extension[_OPTION], extension[_OPTIONS_END] = option, model.phrase_offsets[phrase + 1]
-                new_gap, new_window = cover(gap, window, start, length)
-                move = Move(option, start, start + length, end, new_gap, stack == len(spans), gap, window)
-                _score_move(model.cheap_scorers, move, before[_STATE:], work.spare_state, work.spare_values)
-                base = work.scores[parent] + _weigh(model.cheap_weights, work.spare_values)
-                work.bases[count] = base + future_cost(costs, new_gap, new_window)
-                work.heap[count] = entry(work.bases[count] + model.estimates[option], count)
-                count += 1
-    heapify(work.heap, count)
+def _recombine(stacks: Stacks, lattice: Lattice, nodes: _Nodes, edges: tuple[int, int], is_last: bool) -> int:
+    """Give the edges their heads. Returns the number of those. Whole translations all share one."""
+    first, end = edges
+    for node in range(first + 1, end + 1):
+        nodes.digests[node] = 0 if is_last else hash_span(stacks.rows[node], 0, stacks.rows.shape[1])
+    count, mask = 0, len(nodes.slots) - 1
+    for node in range(first + 1, end + 1):
+        slot = nodes.digests[node] & mask
+        while (nodes.slots[slot] > first) & (nodes.digests[nodes.slots[slot]] != nodes.digests[node]):
+            slot = (slot + 1) & mask
+        is_new = nodes.slots[slot] <= first
+        head = node + (not is_new) * (nodes.slots[slot] - node)
+        stacks.scores[node] = stacks.scores[lattice.tails[node - 1]] + lattice.scores[node - 1]
+        stacks.scores[head] = max(stacks.scores[node], stacks.scores[head])
+        lattice.heads[node - 1] = nodes.slots[slot] = nodes.listed[count] = head
+        count += is_new
     return count
 
 
 @inner
-def _extend(
-    model: SearchModel, work: _Work, extension: np.ndarray, is_last: bool, node: int, values: np.ndarray
-) -> float:
-    """Write the extended hypothesis into row `node`, and return the move's score."""
-    before, after = work.rows[extension[_PARENT]], work.rows[node]
-    start, end = extension[_START], extension[_START] + extension[_LENGTH]
-    after[_GAP], after[_WINDOW] = cover(before[_GAP], before[_WINDOW], start, extension[_LENGTH])
-    after[_END] = end
-    move = Move(
-        extension[_OPTION], start, end, before[_END], after[_GAP], is_last, before[_GAP], before[_WINDOW]
-    )
-    _score_move(model.scorers, move, before[_STATE:], after[_STATE:], values)
-    return model.option_scores[extension[_OPTION]] + _weigh(model.weights, values)
+def _keep_best(costs: FutureCosts, stacks: Stacks, stack: int, nodes: np.ndarray, heap: np.ndarray) -> None:
+    for item in range(len(nodes)):
+        row = stacks.rows[nodes[item]]
+        heap[item] = entry(
+            stacks.scores[nodes[item]] + future_cost(costs, row[GAP], row[WINDOW], row[END]), item
+        )
+    size, kept = len(nodes), stacks.kept[stack]
+    heapify(heap, size)
+    kept[0] = min(size, len(kept) - 1)
+    for rank in range(kept[0]):
+        kept[1 + rank] = nodes[top_item(heap)]
+        size = remove_top(heap, size)
 
 
 @inner
-def _recombine(work: _Work, node: int, first_of_stack: int) -> int:
-    """The stack's hypothesis whose row equals that of `node`, or else `node` itself."""
-    row = work.rows[node]
-    slot = hash_span(row, 0, len(row)) & (len(work.slots) - 1)
-    while work.slots[slot] >= first_of_stack:
-        other, difference = work.rows[work.slots[slot]], 0
-        for column in range(len(row)):
-            difference |= row[column] ^ other[column]
-        if difference == 0:
-            return work.slots[slot]
-        slot = (slot + 1) & (len(work.slots) - 1)
-    work.slots[slot] = node
-    return node
-
-
-@inner
-def _offer_next_option(model: SearchModel, work: _Work, size: int) -> int:
-    item = top_item(work.heap)
-    work.extensions[item, _OPTION] += 1
-    option = work.extensions[item, _OPTION]
-    if option == work.extensions[item, _OPTIONS_END]:
-        return remove_top(work.heap, size)
-    sift_down(work.heap, size, 0, entry(work.bases[item] + model.estimates[option], item))
-    return size
-
-
-@inner
-def _keep_best(costs: FutureCosts, work: _Work, stack: int, first: int, size: int) -> None:
-    for item in range(size):
-        row = work.rows[first + item]
-        work.heap[item] = entry(work.scores[first + item] + future_cost(costs, row[_GAP], row[_WINDOW]), item)
-    heapify(work.heap, size)
-    work.kept_counts[stack] = min(size, work.kept.shape[1])
-    for rank in range(work.kept_counts[stack]):
-        work.kept[stack, rank] = first + top_item(work.heap)
-        size = remove_top(work.heap, size)
+def _trim(graph: SearchGraph, edges: int, numbers: np.ndarray) -> tuple[int, int]:
+    """Drop the dead ends and number the nodes afresh. Returns how many nodes and edges are left."""
+    lattice = graph.lattice
+    for node in range(edges + 1):
+        numbers[node] = 0
+    numbers[lattice.heads[edges - 1]] = -1
+    for edge in range(edges - 1, -1, -1):
+        numbers[lattice.tails[edge]] |= numbers[lattice.heads[edge]]
+    numbers[0], nodes, left = 0, 1, 0
+    for edge in range(edges):
+        head = lattice.heads[edge]
+        if numbers[head] == 0:
+            continue
+        if numbers[head] < 0:
+            numbers[head], nodes = nodes, nodes + 1
+        lattice.tails[left], lattice.heads[left] = numbers[lattice.tails[edge]], numbers[head]
+        lattice.labels[left], lattice.scores[left] = lattice.labels[edge], lattice.scores[edge]
+        for column in range(2):
+            graph.source_spans[left, column] = graph.source_spans[edge, column]
+        for column in range(graph.values.shape[1]):
+            graph.values[left, column] = graph.values[edge, column]
+        left += 1
+    return nodes, left
 
 
 @lean_kernel
 def _fill_stacks(
-    model: SearchModel, sentence: _Sentence, limits: Limits, work: _Work, graph: SearchGraph
+    model: tuple[Guide, Scoring],
+    sentence: Sentence,
+    work: tuple[Stacks, Queue, _Script, _Nodes],
+    graph: SearchGraph,
 ) -> tuple[int, int, bool]:
     """Returns the numbers of nodes and edges, and whether anything was pruned."""
-    lattice, words = graph.lattice, len(sentence.spans)
-    nodes, edges, pruned = 1, 0, False
-    for stack in range(1, words + 1):
-        first, is_last = nodes, stack == words
-        size = _list_extensions(model, sentence, limits.distortion, work, stack)
-        edges_end = edges + limits.pops
-        while size and edges < edges_end:
-            extension = work.extensions[top_item(work.heap)]
-            score = _extend(model, work, extension, is_last, nodes, graph.values[edges])
-            head = first if is_last else _recombine(work, nodes, first)
-            total = work.scores[extension[_PARENT]] + score
-            work.scores[head] = total if head == nodes else max(total, work.scores[head])
-            nodes += head == nodes
-            lattice.tails[edges], lattice.heads[edges] = extension[_PARENT], head
-            lattice.labels[edges], lattice.scores[edges] = extension[_OPTION], score
-            graph.source_spans[edges, 0] = extension[_START]
-            graph.source_spans[edges, 1] = extension[_START] + extension[_LENGTH]
-            edges += 1
-            size = _offer_next_option(model, work, size)
-        pruned |= size > 0 or nodes - first > limits.beam
-        _keep_best(sentence.costs, work, stack, first, nodes - first)
-    return nodes, edges, pruned
+    (guide, scoring), (stacks, queue, script, nodes), lattice = model, work, graph.lattice
+    edge, pruned = 0, False
+    for stack in range(1, len(sentence.spans) + 1):
+        first, written, is_last = edge, 0, stack == len(sentence.spans)
+        size = list_extensions(guide, sentence, stacks, stack, queue)
+        while size and edge - first < len(nodes.listed):
+            extension = queue.extensions[top_item(queue.heap)]
+            before, after = stacks.rows[extension["parent"]], stacks.rows[edge + 1]
+            option, start, length = extension["option"], extension["start"], extension["length"]
+            size = offer_next_option(guide.estimates, queue.extensions, queue.heap, size)
+            after[GAP], after[WINDOW] = cover(before[GAP], before[WINDOW], start, length)
+            after[END] = end = start + length
+            move = Move(option, start, end, before[END], after[GAP], is_last, before[GAP], before[WINDOW])
+            states, values = (before[STATE:], after[STATE:]), graph.values[edge]
+            spelling = script.words, written, script.readings, edge - first
+            score, written = score_move(scoring.scorers, scoring.weights, move, states, values, spelling)
+            lattice.tails[edge], lattice.labels[edge] = extension["parent"], option
+            lattice.scores[edge] = scoring.option_scores[option] + score
+            graph.source_spans[edge, 0], graph.source_spans[edge, 1] = start, end
+            edge += 1
+        _read_ngrams(scoring.automata, scoring, script, stacks.rows, graph, (first, edge))
+        count = _recombine(stacks, lattice, nodes, (first, edge), is_last)
+        _keep_best(sentence.costs, stacks, stack, nodes.listed[:count], queue.heap)
+        pruned |= size > 0 or count > stacks.kept[stack, 0]
+    count, edge = _trim(graph, edge, nodes.digests) if edge else (1, 0)
+    return count, edge, pruned
 
 
 @cache
@@ -210,40 +224,39 @@ def _uncached_fill_stacks() -> Callable[..., tuple[int, int, bool]]:
     return dispatcher
 
 
-def _allocate(model: SearchModel, spans: np.ndarray, limits: Limits) -> _Work:
-    words, longest = spans.shape
-    extensions = max(limits.pops, limits.beam * longest * (limits.distortion + 1))
-    work = _Work(
-        np.empty((words * limits.pops + 1, _STATE + len(model.start_state)), np.int64),
-        np.empty(words * limits.pops + 1),
-        np.empty((words + 1, limits.beam), np.int32),
-        np.empty(words + 1, np.int32),
-        np.empty((extensions, 5), np.int64),
-        np.empty(extensions),
-        np.empty(extensions, np.int64),
-        np.zeros(table_size(2 * limits.pops), np.int32),
-        np.empty_like(model.start_state),
-        np.empty(len(model.weights), np.float32),
+def _allocate(model: SearchModel, spans: np.ndarray, limits: Limits) -> tuple[Stacks, Queue, _Script, _Nodes]:
+    (words, longest), pops = spans.shape, limits.pops
+    rows, state_size = words * pops + 1, len(model.start_state)
+    kept = np.empty((words + 1, 1 + limits.beam), np.uint32)
+    stacks = Stacks(np.empty((rows, STATE + state_size), np.int64), np.empty(rows), kept)
+    stacks.rows[0, :STATE], stacks.rows[0, STATE:], stacks.scores[0], kept[0, :2] = (
+        0,
+        model.start_state,
+        0.0,
+        (1, 0),
     )
-    work.rows[0, :_STATE], work.rows[0, _STATE:], work.scores[0] = 0, model.start_state, 0.0
-    work.kept[0, 0], work.kept_counts[0] = 0, 1
-    return work
+    extensions = max(pops, limits.beam * longest * (limits.distortion + 1))
+    readings = np.empty((len(model.scoring.ngram_columns), pops), READING)
+    return (
+        stacks,
+        new_queue(extensions, state_size, len(model.scoring.weights)),
+        _Script(np.empty(pops * model.most_words, np.int32), readings, new_memo(pops)),
+        _Nodes(
+            np.empty(pops, np.uint32), np.empty(rows, np.int64), np.zeros(table_size(4 * pops), np.uint32)
+        ),
+    )
 
 
 def search(model: SearchModel, spans: np.ndarray, walls: np.ndarray, limits: Limits) -> SearchGraph:
     """Search one sentence, given its rows of `Options.spans` and whether each token is a wall."""
-    capacity = len(spans) * limits.pops
+    guide, scoring, capacity = model.guide, model.scoring, len(spans) * limits.pops
     room = Lattice(0, *np.empty((3, capacity), np.int32), np.empty(capacity))  # type: ignore[call-arg]
-    values, source_spans = (
-        np.empty((capacity, len(model.weights)), np.float32),
-        np.empty((capacity, 2), np.int32),
-    )
-    graph = SearchGraph(room, values, source_spans, False)
-    costs = future_costs(spans, model.phrase_offsets, model.estimates, limits.distortion)
-    reach = np.arange(len(spans)) + np.where(walls, 0, limits.distortion)
-    sentence = _Sentence(spans, costs, np.minimum.accumulate(reach[::-1])[::-1].copy())
-    is_ours = all(type(scorer).__module__.startswith(features.__name__) for scorer in model.scorers)
+    values = np.empty((capacity, len(scoring.weights)), np.float32)
+    graph = SearchGraph(room, values, np.empty((capacity, 2), np.int32), False)
+    costs = future_costs(spans, guide.phrase_offsets, guide.estimates, limits.distortion, model.jump_costs)
+    sentence = Sentence(spans, allowed_starts(spans, walls, limits.distortion), costs, limits.distortion)
+    is_ours = all(type(scorer).__module__.startswith(features.__name__) for scorer in scoring.scorers)
     fill_stacks = _fill_stacks if is_ours else _uncached_fill_stacks()
-    nodes, edges, pruned = fill_stacks(model, sentence, limits, _allocate(model, spans, limits), graph)
+    nodes, edges, pruned = fill_stacks((guide, scoring), sentence, _allocate(model, spans, limits), graph)
     lattice = Lattice(nodes, room.tails[:edges], room.heads[:edges], room.labels[:edges], room.scores[:edges])
-    return SearchGraph(lattice, values[:edges], source_spans[:edges], pruned)
+    return SearchGraph(lattice, values[:edges], graph.source_spans[:edges], pruned)

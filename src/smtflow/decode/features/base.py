@@ -2,7 +2,8 @@
 
 An `OptionFeature` depends on one phrase pair, and is NumPy over all options at once. A `SearchFeature`
 depends on what came before: it owns a slice of each hypothesis's state, and gives the search a named
-tuple of arrays, its scorer, with a compiled function registered for that tuple's type.
+tuple of arrays, its scorer, with a compiled function registered for that tuple's type. That of
+an `NgramFeature` only spells what its model is to read, and the search reads for a whole stack at once.
 """
 
 from abc import ABC, abstractmethod
@@ -10,10 +11,11 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba.extending import overload
 
-from smtflow.core.jit import INNER_OPTIONS, Function, inner
+from smtflow.core.jit import Function, inner
+from smtflow.decode.features.dispatch import REGISTERED, Registered
 from smtflow.decode.options import Options
+from smtflow.lm.model import Automaton
 
 
 class Feature:
@@ -32,6 +34,9 @@ class SearchFeature(Feature, ABC):
     start_state: Sequence[int] = ()
     is_cheap = False
     """A cheap feature also scores moves that are only being considered, which orders them better."""
+    jump_values: Sequence[tuple[float, float]] = ()
+    """For each value, what a jump typically adds to it, and what each word jumped adds. This only guides the
+    search, which would otherwise favour hypotheses that still have their jumps to make."""
 
     def estimate(self, options: Options) -> np.ndarray:
         """[options, values]: a guess out of context, which ranks options and gives the future cost."""
@@ -40,6 +45,16 @@ class SearchFeature(Feature, ABC):
     @abstractmethod
     def scorer(self, options: Options) -> tuple:
         """What the function registered by `scores_moves` reads."""
+
+
+class NgramFeature(SearchFeature):
+    """Its first state is that of an n-gram model, and its first value what the model gives a move's words."""
+
+    automaton: Automaton
+
+    @abstractmethod
+    def most_words(self, scorer: Any) -> int:
+        """The room that it needs to spell any one move."""
 
 
 class Move(NamedTuple):
@@ -57,41 +72,24 @@ class Move(NamedTuple):
     """The coverage before this move: all up to `window_start`, and then a bit for each word, lowest first."""
 
 
-_MOVE_SCORERS: dict[type, tuple[Callable[..., None], int, int]] = {}
-
-
-def scores_moves(scorer_type: type, *, state_size: int, width: int) -> Callable[[Function], Function]:
+def scores_moves(
+    scorer_type: type, *, state_size: int, width: int, spells: bool = False
+) -> Callable[[Function], Function]:
     """Register `function(scorer, move, before, after, values)`, which fills `after` and `values`.
 
     Hypotheses with equal states recombine, so a state should hold only what later moves can tell apart.
+    The function of an `NgramFeature` `spells`: it leaves the first of both to the model, writes the move's
+    words into a sixth argument, and returns their number.
     """
 
     def register(function: Function) -> Function:
-        _MOVE_SCORERS[scorer_type] = (inner(function), state_size, width)
+        REGISTERED[scorer_type] = Registered(inner(function), state_size, width, spells)
         return function
 
     return register
 
 
 def registered_sizes(scorer_type: type) -> tuple[int, int] | None:
-    """The `state_size` and `width` that were registered for it."""
-    return _MOVE_SCORERS[scorer_type][1:] if scorer_type in _MOVE_SCORERS else None
-
-
-def score_move(scorers: Any, move: Any, before: Any, after: Any, values: Any) -> None:
-    """Run each scorer of a tuple on its own slices of the states and the values."""
-    raise TypeError("only compiled code can call score_move")
-
-
-@overload(score_move, jit_options=INNER_OPTIONS, strict=False)
-def _unroll(scorers: Any, move: Any, before: Any, after: Any, values: Any) -> Callable[..., None]:
-    # Dispatch on the tuple's types: a function passed as an argument would miss the disk cache.
-    if len(scorers) == 0:
-        return lambda scorers, move, before, after, values: None
-    score_first, state_size, width = _MOVE_SCORERS[scorers[0].instance_class]
-
-    def score_all(scorers: Any, move: Any, before: Any, after: Any, values: Any) -> None:
-        score_first(scorers[0], move, before, after, values)
-        score_move(scorers[1:], move, before[state_size:], after[state_size:], values[width:])
-
-    return score_all
+    """The `state_size` and `width` that were registered for it, with a function that spells nothing."""
+    own = REGISTERED.get(scorer_type)
+    return None if own is None or own.spells else (own.state_size, own.width)

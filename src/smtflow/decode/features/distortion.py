@@ -25,6 +25,7 @@ class Distortion(SearchFeature):
     name: str = "Distortion0"
     is_cheap = True
     initial_weights = (0.22,)
+    jump_values = ((0, -1),)
 
     def scorer(self, options: Options) -> DistortionScorer:
         return DistortionScorer(-1.0)

@@ -15,6 +15,7 @@ from smtflow.core.jit import inner
 from smtflow.decode.coverage import span_bits
 from smtflow.decode.features.base import Move, SearchFeature, scores_moves
 from smtflow.decode.features.reordering import (
+    JUMP_VALUES,
     NO_PHRASE,
     ReorderingScorer,
     reordering_scorer,
@@ -56,6 +57,7 @@ class HierarchicalReordering(SearchFeature):
     name: str = "HierarchicalReordering0"
     is_cheap = True
     initial_weights = (0.2, 0.1, 0.15, 0.2, 0.1, 0.2)
+    jump_values = JUMP_VALUES
     start_state = (0, NO_PHRASE)
 
     def scorer(self, options: Options) -> HierarchicalScorer:

@@ -6,60 +6,60 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smtflow.core.jit import inner, lean_kernel
-from smtflow.decode.features.base import Move, SearchFeature, scores_moves
+from smtflow.core.simd import LANES, load, store
+from smtflow.decode.features.base import Move, NgramFeature, scores_moves
+from smtflow.decode.features.ngram_reader import READING, read_all
 from smtflow.decode.options import Options
 from smtflow.lm.class_model import ClassModel
-from smtflow.lm.model import EMPTY_STATE, Automaton, NgramModel, advance
+from smtflow.lm.model import EMPTY_STATE, NgramModel
 
 
 class LanguageModelScorer(NamedTuple):
-    automaton: Automaton
     words: np.ndarray
-    """The options' words, as the model numbers them."""
+    """The options' words, as the model numbers them, and `LANES` spare ones."""
     offsets: np.ndarray
+    end_word: int
 
 
-@inner
-def _read_option(scorer: LanguageModelScorer, option: int, state: int) -> tuple[float, int]:
-    total = 0.0
-    for position in range(scorer.offsets[option], scorer.offsets[option + 1]):
-        log_probability, state = advance(scorer.automaton, state, scorer.words[position])
-        total += log_probability
-    return total, state
-
-
-@scores_moves(LanguageModelScorer, state_size=1, width=1)
-def _score(
-    scorer: LanguageModelScorer, move: Move, before: np.ndarray, after: np.ndarray, values: np.ndarray
-) -> None:
-    total, state = _read_option(scorer, move.option, before[0])
-    if move.is_last:
-        total += advance(scorer.automaton, state, scorer.automaton.end_word)[0]
-    values[0], after[0] = total, state
-
-
-@lean_kernel
-def _score_without_context(scorer: LanguageModelScorer, values: np.ndarray) -> None:
-    for option in range(len(values)):
-        values[option, 0] = _read_option(scorer, option, np.int64(EMPTY_STATE))[0]  # type: ignore[arg-type]
+@scores_moves(LanguageModelScorer, state_size=1, width=1, spells=True)
+def _spell(
+    scorer: LanguageModelScorer,
+    move: Move,
+    before: np.ndarray,
+    after: np.ndarray,
+    values: np.ndarray,
+    words: np.ndarray,
+) -> int:
+    start = scorer.offsets[move.option]
+    count = scorer.offsets[move.option + 1] - start
+    # Whole lanes are copied, since the end of a loop over words could not be predicted.
+    for done in range(0, count, LANES):
+        store(words, done, load(scorer.words, start + done))
+    words[count] = scorer.end_word
+    return count + move.is_last
 
 
 @dataclass
-class LanguageModel(SearchFeature):
+class LanguageModel(NgramFeature):
     model: NgramModel | ClassModel
     name: str = "LM0"
     initial_weights: Sequence[float] = (0.4,)
 
     def __post_init__(self) -> None:
-        self.start_state = (self.model.automaton().begin_state,)
+        self.automaton = self.model.automaton()
+        self.start_state = (self.automaton.begin_state,)
 
     def estimate(self, options: Options) -> np.ndarray:
-        values = np.empty((len(options), 1), np.float32)
-        _score_without_context(self.scorer(options), values)
-        return values
+        words, offsets, _ = self.scorer(options)
+        readings = np.empty(len(options), READING)
+        readings["start"], readings["end"], readings["state"] = offsets[:-1], offsets[1:], EMPTY_STATE
+        return read_all(self.automaton, words, readings)[:, None]
 
     def scorer(self, options: Options) -> LanguageModelScorer:
         targets = options.targets
-        words = self.model.word_ids(targets.vocab)[targets.sentences.values]
-        return LanguageModelScorer(self.model.automaton(), words, targets.sentences.offsets)
+        ids = self.model.word_ids(targets.vocab).astype(np.int32, copy=False)
+        words = np.pad(ids[targets.sentences.values], (0, LANES))
+        return LanguageModelScorer(words, targets.sentences.offsets, self.automaton.end_word)
+
+    def most_words(self, scorer: LanguageModelScorer) -> int:
+        return int(np.diff(scorer.offsets).max(initial=0)) + LANES

@@ -43,6 +43,7 @@ class _CheckedSearchFeature(SearchFeature):
     def __init__(self, own: SearchFeature) -> None:
         self._own, self.name, self.initial_weights = own, own.name, own.initial_weights
         self.start_state, self.is_cheap = own.start_state, own.is_cheap
+        self.jump_values = np.array(own.jump_values, float).tolist()
 
     def estimate(self, options: Options) -> np.ndarray:
         return _values(self, self._own.estimate, options)
@@ -68,6 +69,7 @@ def plugin_feature(plugin: Plugin) -> Feature:
     try:
         feature = kind()
         is_named, weights = re.fullmatch(r"\w[\w.-]*", feature.name), np.array(feature.initial_weights, float)
+        jumps = np.array(getattr(feature, "jump_values", ()), float)
     except Exception as error:
         raise plugin_error(error, plugin.attribute) from error
     if not (is_named and weights.ndim == 1 and len(weights) and np.isfinite(weights).all()):
@@ -77,4 +79,8 @@ def plugin_feature(plugin: Plugin) -> Feature:
         )
     if isinstance(feature, OptionFeature):
         return _CheckedOptionFeature(feature)
+    if jumps.size and (jumps.shape != (len(weights), 2) or not np.isfinite(jumps).all()):
+        raise InputError(
+            f"`{plugin.attribute}` needs two numbers for each weight in `jump_values`. Correct them."
+        )
     return _CheckedSearchFeature(feature)

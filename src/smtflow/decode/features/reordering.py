@@ -18,6 +18,8 @@ from smtflow.phrases.table import DISCONTINUOUS, MONOTONE, ORIENTATIONS, SWAP
 
 _PREVIOUS_START, _PREVIOUS_SCORES = range(2)
 NO_PHRASE = -1
+JUMP_VALUES = ((0.5, 0), (0, 0), (-1.2, 0)) * 2
+"""A jump is scored as discontinuous instead of monotone."""
 
 
 class ReorderingScorer(NamedTuple):
@@ -69,6 +71,7 @@ class LexicalReordering(SearchFeature):
     name: str = "LexicalReordering0"
     is_cheap = True
     initial_weights = (0.4, 0.2, 0.3, 0.6, 0.3, 0.7)
+    jump_values = JUMP_VALUES
     start_state = (NO_PHRASE, NO_PHRASE)
 
     def scorer(self, options: Options) -> ReorderingScorer:
