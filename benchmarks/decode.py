@@ -1,45 +1,61 @@
-"""Decoding Moses's own Multi30k model: model score, agreement with Moses, and cost."""
+"""Decoding Moses's own Multi30k model, as whole processes on one thread: cost and mean model score.
+
+Short sentences are the input's lines, and long ones are five of them joined. With `--peers`, moses2 decodes
+the same with cube pruning at 400 pops. Further options, such as `--pops`, go to `smtflow decode`.
+"""
 
 import tempfile
-import time
-from dataclasses import replace
+from contextlib import chdir
 from pathlib import Path
+from statistics import fmean
 
-import numpy as np
-from measure import SMTFLOW, measure, parser
+from measure import SMTFLOW, Cost, measure, parser
 
-from smtflow.core.lines import read_lines
-from smtflow.core.text import Text
-from smtflow.decode.decoder import Decoder
-from smtflow.decode.moses import load_moses
+from smtflow.core.lines import read_lines, write_lines
+from smtflow.core.nbest_format import read_nbest
+
+JOINED = 5
+CUBE_PRUNING = ("-threads", 1, "-search-algorithm", 1, "-cube-pruning-pop-limit", 400)
 
 
-def time_search(decoder: Decoder, lines: list[str], size: int) -> tuple[float, list[str], np.ndarray]:
-    decoder = replace(decoder, settings=decoder.settings.model_copy(update={"nbest": size}))
-    decoder.decode(Text.from_lines(lines[:1]))
-    start = time.process_time()
-    nbest = decoder.decode(Text.from_lines(lines), threads=1)
-    return time.process_time() - start, nbest.first(), nbest.scores[nbest.offsets[:-1]]
+def run_ours(ini: Path, source: Path, size: int, limits: list[str]) -> tuple[Cost, float]:
+    lists = source.with_name("lists")
+    cost = measure(
+        [*SMTFLOW, "decode", ini, "--threads", 1, "--nbest", size, "--nbest-file", lists, *limits], source
+    )
+    nbest = read_nbest(lists)
+    return cost, nbest.scores[nbest.offsets[:-1]].mean()
+
+
+def run_moses2(binary: Path, ini: Path, source: Path, size: int) -> tuple[Cost, float]:
+    output = source.with_name("output")
+    lists = ["-n-best-list", source.with_name("lists"), size, "distinct"] if size > 1 else []
+    # It looks for the ini's files in the working folder.
+    with chdir(ini.parent):
+        cost = measure([binary, "-f", ini, *CUBE_PRUNING, "-output-hypo-score", *lists], source, output)
+    return cost, fmean(float(line.split()[0]) for line in read_lines(output))
 
 
 def main() -> None:
-    options = parser(__doc__).parse_args()
-    system = options.data / "moses-multi30k"
-    ini, source = system / "moses.ini", system / "input.de"
-    decoder, lines, moses_output = load_moses(ini), read_lines(source), read_lines(system / "output.en")
-    print(f"Moses's mean model score: {np.loadtxt(system / 'output.scores').mean():.4f}")
-    for size in (1, 100):
-        seconds, output, scores = time_search(decoder, lines, size)
-        same = np.mean([ours == theirs for ours, theirs in zip(output, moses_output, strict=True)])
-        print(f"search, {size}-best: {seconds:.2f} CPU s, score {scores.mean():.4f}, {same:.1%} as Moses")
-    for joined in (10, 100):
-        long_lines = [" ".join(lines[start : start + joined]) for start in range(0, len(lines), joined)]
-        seconds = time_search(decoder, long_lines, 1)[0]
-        print(f"search, 1-best, {joined} sentences to a line: {seconds:.2f} CPU s")
+    options, limits = parser(__doc__).parse_known_args()
+    ini = (options.data / "moses-multi30k/moses.ini").resolve()
+    lines = read_lines(ini.with_name("input.de"))
+    joined = [" ".join(lines[start : start + JOINED]) for start in range(0, len(lines), JOINED)]
     with tempfile.TemporaryDirectory() as scratch:
-        command = [*SMTFLOW, "decode", ini, "--threads", 1]
-        print("command, 1-best:", measure(command, source))
-        print("command, 100-best:", measure([*command, "--nbest-file", Path(scratch, "lists")], source))
+        source = Path(scratch, "source")
+        write_lines(source, lines[:1])
+        run_ours(ini, source, 2, limits)  # Compiles the kernels.
+        for name, sentences in (("short", lines), ("long", joined)):
+            write_lines(source, sentences)
+            for size in (1, 100):
+                ours, score = run_ours(ini, source, size, limits)
+                print(f"{name}, {size}-best, smtflow: {ours}, score {score:.4f}", flush=True)
+                if options.peers:
+                    theirs, score = run_moses2(options.peers.resolve() / "moses2", ini, source, size)
+                    ratio = theirs.cpu_seconds / ours.cpu_seconds
+                    print(
+                        f"{name}, {size}-best, moses2:  {theirs}, score {score:.4f}; {ratio:.1f} times ours"
+                    )
 
 
 if __name__ == "__main__":
