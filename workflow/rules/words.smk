@@ -89,6 +89,28 @@ rule train_factors:
         RUN_STEP
 
 
+rule train_grammar:
+    """Models of endings, tags and agreement for the reranker."""
+    input:
+        parents("train_grammar"),
+    output:
+        result("train_grammar"),
+    log:
+        log_file("train_grammar"),
+    benchmark:
+        benchmark_file("train_grammar")
+    threads: 1
+    resources:
+        mem_mb=megabytes(corpus=25),
+        runtime=cpu_seconds(corpus=2),
+    params:
+        title=title("train_grammar"),
+    message:
+        "{params.title}"
+    shell:
+        RUN_STEP
+
+
 rule train_guesser:
     """The known words, endings and compounds from which unknown words are guessed."""
     input:

@@ -66,6 +66,19 @@ def _with_regression(models: "RerankModels", folder: Path, settings: RerankSetti
     return replace(models, regression=load_model(RegressionTranslator, folder).model)
 
 
+def _with_grammar(models: "RerankModels", folder: Path, settings: RerankSettings) -> "RerankModels":
+    from dataclasses import replace
+
+    from smtflow.core.model_files import load_model
+    from smtflow.rerank.grammar.model import GrammarModel
+
+    if "grammar" not in settings.features:
+        raise InputError("no feature reads --grammar. Drop it, or add grammar to --features.")
+    if models.aligner is None:
+        raise InputError("--grammar needs each candidate's word links. Give --source and --joint-models too.")
+    return replace(models, grammar=load_model(GrammarModel, folder))
+
+
 def _report(table: "dict[str, Accuracy]", path: Path | None) -> None:
     _log.info("%-8s  exact match  five-best  word accuracy", "")
     for name, row in table.items():
@@ -87,6 +100,7 @@ def command(
     target_text: Path | None = None,
     joint_models: Path | None = None,
     regression: Path | None = None,
+    grammar: Path | None = None,
     output: Output = STANDARD_STREAM,
     nbest_file: Path | None = None,
     report: Path | None = None,
@@ -120,6 +134,8 @@ def command(
         The folder that `smtflow train-neural` wrote, for the neural features, Model 1 and word links.
     regression
         The folder that `smtflow regress --train` wrote, for the regression feature.
+    grammar
+        An experiment's `train_grammar/model`, for the grammar feature. It needs --joint-models.
     nbest_file
         Also write the reranked lists here, with their new features and totals.
     report
@@ -175,6 +191,8 @@ def command(
     models = _models(lexicon, target_text, joint_models, settings, threads)
     if regression:
         models = _with_regression(models, regression, settings)
+    if grammar:
+        models = _with_grammar(models, grammar, settings)
     if reranker:
         rescored = reranker.rescore(reranker.add_features(lists, sources, models, threads))
     else:

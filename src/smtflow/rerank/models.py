@@ -10,6 +10,7 @@ from smtflow.lm.class_model import ClassModel
 from smtflow.lm.model import NgramModel
 from smtflow.neural.joint_models import JointModels
 from smtflow.regress.model import RegressionModel
+from smtflow.rerank.grammar.model import GrammarModel
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +36,7 @@ class RerankModels:
     aligner: Aligner | None = None
     """Links the words of candidates that come with no derivations."""
     regression: RegressionModel | None = None
+    grammar: GrammarModel | None = None
 
 
 def backwards(text: Text) -> Text:

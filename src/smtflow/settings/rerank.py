@@ -13,6 +13,7 @@ FeatureName = Literal[
     "coarse_lm",
     "backward_lm",
     "word_order",
+    "grammar",
     "regression",
     "sparse_words",
     "sparse_classes",
@@ -26,7 +27,7 @@ TRAINED_FEATURES = ("coarse_lm", "backward_lm", "sparse_classes")
 class RerankSettings(Settings):
     features: tuple[str, ...] = ("model1", "consensus", "length", "coarse_lm")
     """Features to add to the decoder's: model1, consensus, length, coarse_lm, backward_lm, word_order,
-    regression, sparse_words, sparse_classes, or your own function, as `file.py:name` or
+    grammar, regression, sparse_words, sparse_classes, or your own function, as `file.py:name` or
     `package.module:name`. none adds nothing."""
 
     neural: bool = True

@@ -14,6 +14,7 @@ from smtflow.core.ragged import Ragged
 from smtflow.core.sparse import joined, sparse_of, with_sparse
 from smtflow.rerank.features.consensus import consensus
 from smtflow.rerank.features.evidence import Evidence, Sources
+from smtflow.rerank.features.grammar import grammar
 from smtflow.rerank.features.language_models import backward_lm, coarse_lm
 from smtflow.rerank.features.length import length
 from smtflow.rerank.features.model1 import model1
@@ -34,6 +35,7 @@ FEATURES: dict[str, Feature] = {
     "coarse_lm": coarse_lm,
     "backward_lm": backward_lm,
     "word_order": word_order,
+    "grammar": grammar,
     "regression": regression,
     "sparse_words": sparse_words,
     "sparse_classes": sparse_classes,

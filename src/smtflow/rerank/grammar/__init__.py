@@ -1,0 +1,1 @@
+"""Models of agreement and well-formedness, over the endings and tags of words."""
