@@ -149,7 +149,7 @@ def test_parts_and_segments_equal_the_slow_twin(many_parts):
 def test_the_budget_changes_no_byte_and_leaves_no_file(tmp_path, monkeypatch):
     text, spilled, write = Text.from_lines(zipf_lines(25_000, 0)), [], os.pwrite
     monkeypatch.setattr(os, "pwrite", lambda *arguments: spilled.append(1) or write(*arguments))
-    save_model(train_lm(text, LanguageModelSettings(), 1), tmp_path / "whole")
+    save_model(train_lm(text, LanguageModelSettings(memory_mb=500), 1), tmp_path / "whole")
     assert not spilled
     train_lm(text, LanguageModelSettings(memory_mb=1), 3, folder=tmp_path / "new" / "lm")
     assert spilled

@@ -110,8 +110,8 @@ def _count_part(piles: list[Pile], vocab_size: int, order: int, number: int) -> 
     words = _sorted_by_context(collect(piles, number).view(np.int32).reshape(-1, order), len(latest))
     windows = _Windows(words, np.zeros(len(words), bool), np.zeros(len(words), np.int32), vocab_size + BEGIN)
     orders, shorter_counts = [], np.zeros(1, np.int32)
+    room = np.empty((len(Counts._fields), len(words)), np.int32)
     for column in reversed(range(order - 1)):
-        room = np.empty((len(Counts._fields), len(words)), np.int32)
         size = _count_order(windows, column, latest, shorter_counts, Counts(*room))
         orders.append(Counts(*room[:, :size].copy()))
         shorter_counts = orders[-1].counts

@@ -11,7 +11,7 @@ from smtflow.settings.corpus import as_list, resolve_path
 
 MAX_ORDER = 100
 MAX_CLASSES = 2000
-DEFAULT_MEMORY_MB = 200
+DEFAULT_MEMORY_MB = 100
 TRAIN, MONOLINGUAL = "train", "monolingual"
 """The texts of a config's `corpus` that a further language model can name."""
 
