@@ -414,6 +414,12 @@ def test_a_setting_of_factors_keeps_the_language_models(folder, key):
         )
 
 
+def test_grammar_retrains_no_model_of_the_decoder_and_follows_the_links(folder):
+    added = "rerank.features=[coarse_lm, grammar]"
+    assert rerun(plan(folder), plan(folder, added)) == {"train_grammar"} | RERANKER
+    assert rerun(plan(folder, added), plan(folder, added, "reorder.method=none")) == {"train_grammar"} | ORDER
+
+
 def test_reordering_rules_count_by_their_content(folder):
     for name, word in (("a", "one"), ("b", "one"), ("c", "two")):
         (folder / name).write_text(f"sequence [word=train] [word={word}] -> 2 1\n")

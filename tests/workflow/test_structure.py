@@ -19,7 +19,7 @@ corpus:
   test: {made-up: {source: test.de, target: test.en}}
 decode: {nbest: 10, distortion_limit: 0}
 phrases: {max_length: 2}
-rerank: {neural: false, features: [model1, consensus, word_order, sparse_words]}
+rerank: {neural: false, features: [model1, consensus, word_order, grammar, sparse_words]}
 guess: {methods: [stems]}
 experiments:
   learnt:
@@ -81,6 +81,12 @@ def test_the_report_compares_the_four_ways_to_decide(structured):
         weights = (structured.results / "learnt" / step).read_text()
         assert '"Segmentation0"' in weights
         assert '"Reordering0"' in weights
+
+
+def test_grammar_reads_heads_where_the_source_was_parsed(structured):
+    for name, is_parsed in (("learnt", False), ("rules", True)):
+        system = System.load(structured.results / name / "system")
+        assert (system.reranker.layout["grammar"], system.rerank_models.grammar.reads_heads) == (3, is_parsed)
 
 
 def test_links_and_phrases_are_of_the_words_as_they_were_written(structured):

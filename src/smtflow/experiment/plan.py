@@ -257,6 +257,8 @@ class _Planner:
             self._add("train_osm", self._settings("osm"), linked)
         if self._config.rerank.neural:
             self._add("train_neural", self._settings("neural", "seed"), linked)
+        if "grammar" in self._config.rerank.features:
+            self._add("train_grammar", {}, linked | self._planned(annotation="annotate_corpus"))
 
     def _add_extra_lm(self, path: str, model: ExtraModelSettings) -> None:
         jobs, files = self.experiment.jobs, [text for text in model.text if isinstance(text, Path)]
@@ -298,6 +300,7 @@ class _Planner:
             "rerank_models": "train_rerank_models",
         }
         features |= {"neural": "train_neural"} if self._config.rerank.neural else {}
+        features |= self._planned(grammar="train_grammar")
         dev_lists = {"lists": f"generate_nbest/{DEV}"}
         settings = self._settings("rerank", "evaluate") | {"metric": self._config.tune.metric}
         self._add_on_set("train_reranker", DEV, settings, dev_lists | features)
