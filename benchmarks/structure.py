@@ -21,7 +21,7 @@ PAIRS = {
     "en-fr": (MULTI30K, {"copying": COPYING, "main": {}}),
     "tr-en": (BIBLE, {"plain": IN_ORDER | COPYING, "in-order": IN_ORDER, "main": {}}),
     "hi-en": (BIBLE, {"plain": IN_ORDER | COPYING, "in-order": IN_ORDER, "main": {}}),
-    "en-hi": (BIBLE, {"in-order": IN_ORDER, "main": {}, "three-orders": {"cascade": {"orders": 3}}}),
+    "en-hi": (BIBLE, {"in-order": IN_ORDER, "main": {}}),
     "en-tr": (BIBLE, {"in-order": IN_ORDER, "main": {}, "factors": {"factors": {}}}),
     "ja-en": (KYOTO, {"in-order": IN_ORDER, "main": {}}),
 }

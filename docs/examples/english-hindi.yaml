@@ -11,7 +11,7 @@ corpus:
     test: {source: test.en, target: test.hi}
 experiments:
   in-order: {reorder: {method: none}}
-  three-orders: {cascade: {orders: 3}}
+  one-order: {cascade: {orders: 1}}
   # With a Universal Dependencies parse of all the English, rules can take the learnt model's place:
   # by-rules:
   #   reorder: {rules: verb-final.rules}

@@ -115,5 +115,5 @@ def test_a_parse_is_given_at_translation_time(structured, smtflow, tmp_path):
     system = structured.results / "rules/system"
     parsed = smtflow("translate", system, "--annotations", tmp_path / "new.conllu", stdin=line)
     assert parsed.stdout == "Vah raja kuch diyalar dhoya.\n"
-    with pytest.raises(ValueError, match="trained with no `factors.annotations"):
+    with pytest.raises(ValueError, match="trained with no `factors"):
         System.load(structured.results / "main/system").with_annotations([tmp_path / "new.conllu"])

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from typing import Self
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from smtflow.text.glossary import Term
 from smtflow.text.intact import walls_of
 from smtflow.text.preprocessor import Preprocessor
 
+_USUAL_ORDERS = 4
 _log = logging.getLogger(__name__)
 
 
@@ -57,15 +59,22 @@ class Analyser:
     """A user's annotation of the sentences to translate."""
 
     @property
+    def orders(self) -> int:
+        return self.settings.orders or (_USUAL_ORDERS if self.learnt_order else 1)
+
+    @property
     def has_several(self) -> bool:
-        return self.settings != CascadeSettings()
+        return self.settings.segmentations * self.orders > 1
+
+    def best_only(self) -> Self:
+        return replace(self, settings=CascadeSettings(orders=1))
 
     def reordered(
         self, analyses: Analyses, term_numbers: np.ndarray | None = None, threads: int | None = None
     ) -> Analyses:
         if (reorderer := self.learnt_order or self.order_rules) is None:
             return analyses
-        inputs, k = analyses.inputs, self.settings.orders
+        inputs, k = analyses.inputs, self.orders
         glued = np.zeros(len(analyses.origins), np.bool_)
         if term_numbers is not None:
             numbers = _by_input_token(analyses, term_numbers)
@@ -81,6 +90,7 @@ class Analyser:
             analyses.origins[tokens],
             orders.offsets[analyses.offsets],
             scores | ({ORDER: orders.scores} if k > 1 else {}),
+            analyses.most * k,
         )
 
     def analyse(

@@ -12,7 +12,7 @@ from smtflow.core.text import Text
 from smtflow.reorder.order import own_positions
 
 SEGMENTATION, ORDER = "Segmentation0", "Reordering0"
-_INITIAL_WEIGHTS = {SEGMENTATION: 0.3, ORDER: 0.3}
+_INITIAL_WEIGHTS = {SEGMENTATION: 0.3, ORDER: 1.0}
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +27,8 @@ class Analyses:
     """Sentence `s` has the analyses `offsets[s]:offsets[s + 1]`. The first is each stage's best in turn."""
     scores: dict[str, np.ndarray] = field(default_factory=dict)
     """For each stage that may give several analyses: its score of each, less that of its best."""
+    most: int = 1
+    """How many analyses a sentence may have."""
 
     @classmethod
     def of(cls, words: Text) -> Self:
@@ -52,4 +54,5 @@ class Analyses:
             self.origin_rows.slice(0, end).values,
             self.offsets[: sentences + 1],
             {stage: scores[:end] for stage, scores in self.scores.items()},
+            self.most,
         )

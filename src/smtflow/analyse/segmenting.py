@@ -53,4 +53,4 @@ def segmented(
     tokens = pieces.sentences.take(chosen.values)
     inputs = Text(pieces.vocab, Ragged(tokens.values, tokens.offsets[chosen.offsets])).compact()
     origins = np.repeat(own_positions(chosen), tokens.lengths)
-    return Analyses(words, Annotated(inputs), origins, offsets, totals)
+    return Analyses(words, Annotated(inputs), origins, offsets, totals, k)

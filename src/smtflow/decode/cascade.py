@@ -7,6 +7,7 @@ A string is listed once, with its best path, and its summed score covers the pat
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
+from math import ceil, sqrt
 
 import numpy as np
 
@@ -16,6 +17,8 @@ from smtflow.core.ragged import offsets_of
 from smtflow.core.sequences import SequenceSet
 from smtflow.decode.decoder import LEAST_SPREAD, Decoder
 from smtflow.text.glossary import Term
+
+_SHARED_LIMITS = ("pops", "beam", "nbest")
 
 
 def _summed(scores: np.ndarray, strings: np.ndarray, spread: float) -> np.ndarray:
@@ -55,7 +58,10 @@ def decode_analyses(
     decoder: Decoder, analyses: Analyses, threads: int | None = None, terms: Sequence[Term] = ()
 ) -> NBest:
     """A list for each sentence. `terms` are placed in the analyses, and the decoder weighs the stages too."""
-    lists = decoder.decode(analyses.inputs, threads, terms)
+    # The analyses of a sentence are much alike, so each gets a narrower search and a shorter list.
+    limits = {key: ceil(getattr(decoder.settings, key) / sqrt(analyses.most)) for key in _SHARED_LIMITS}
+    narrow = replace(decoder, settings=decoder.settings.model_copy(update=limits))
+    lists = narrow.decode(analyses.inputs, threads, terms)
     if not analyses.scores:
         return lists
     layout = dict.fromkeys(analyses.scores, 1)

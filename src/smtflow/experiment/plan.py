@@ -156,9 +156,8 @@ class _Planner:
         settings = {"prepare": prepare, "hold_out": held, "named_sets": sorted(barred)} | (
             self._settings("seed") if held or prepare["train_size"] else {}
         )
-        self._add(
-            "prepare_corpus", settings, {"documents": "align_sentences"}, self._training | barred | scorer
-        )
+        parents = {"documents": "align_sentences"} if documents else {}
+        self._add("prepare_corpus", settings, parents, self._training | barred | scorer)
         self._add(
             "segment_corpus", {"segment": self._config.segmenting.model_dump()}, {"corpus": "prepare_corpus"}
         )
@@ -215,7 +214,8 @@ class _Planner:
                 alignment := "align_words/factors", self._settings("align"), {"corpus": "annotate_corpus"}
             )
         self._add("symmetrize", self._settings("symmetrize"), {"alignment": alignment})
-        settings = {"reorder": reorder.model_dump(exclude={"rules"})}
+        settings = self._settings("align", "symmetrize") | {"reorder": reorder.model_dump(exclude={"rules"})}
+        settings["aligned_factor"] = factors.align.source if factors and alignment != "align_words" else None
         parents = corpus | {"links": "symmetrize"} | self._planned(annotation="annotate_corpus")
         self._add("reorder_corpus", settings, parents, {"reorder.rules": rules} if rules else {})
 

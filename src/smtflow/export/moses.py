@@ -95,7 +95,11 @@ def _omissions(system: System) -> list[str]:
     models = system.models
     left_out = {f"the plugin `{plugin.attribute}` is": "no `features.plugins`" for plugin in models.plugins}
     left_out |= {"the factored models are": "no `factors`"} if models.factored else {}
-    left_out |= {"all analyses but the best are": "no `cascade`"} if system.analyser.has_several else {}
+    left_out |= (
+        {"all analyses but the best are": "`cascade: {orders: 1, segmentations: 1}`"}
+        if system.analyser.has_several
+        else {}
+    )
     omissions = [
         f"{what} left out, so this model translates differently, and worse until it is tuned again. "
         f"For an exact export, train with {remedy}."

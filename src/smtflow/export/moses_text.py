@@ -1,11 +1,9 @@
 """Raw text to the tokens of an exported Moses model, and its output back to text."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Literal
 
 from smtflow.core.escaping import escape, unescape
-from smtflow.settings.cascade import CascadeSettings
 from smtflow.system import System
 
 BATCH_LINES = 10_000
@@ -16,8 +14,9 @@ def to_moses(system: System, lines: Sequence[str], side: Literal["source", "targ
     """A source comes as its best analysis: segmented and reordered, if the system does that."""
     if side == "target":
         return system.preprocessor.prepare_target(lines).map_words(escape).lines()
-    analyser = replace(system.analyser, settings=CascadeSettings())
-    return analyser.analyse(system.preprocessor, lines).inputs.words.map_words(escape).lines()
+    return (
+        system.analyser.best_only().analyse(system.preprocessor, lines).inputs.words.map_words(escape).lines()
+    )
 
 
 def from_moses(system: System, lines: Sequence[str], raw_sources: Sequence[str] | None = None) -> list[str]:

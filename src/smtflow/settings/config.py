@@ -98,7 +98,7 @@ class Config(Settings):
                 raise ValueError(f"annotations are of whole words. Leave out `segment.{side}`")
         if self.cascade.segmentations > 1 and self.segmenting.source == "none":
             raise ValueError("`cascade.segmentations` needs a segmented source. Set `segment.source: morphs`")
-        if self.cascade.orders > 1 and (self.reorder.rules or self.reorder.method == "none"):
+        if (self.cascade.orders or 1) > 1 and (self.reorder.rules or self.reorder.method == "none"):
             raise ValueError("`cascade.orders` needs the learnt reordering. Set `reorder: {method: learnt}`")
         return self
 

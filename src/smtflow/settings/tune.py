@@ -41,5 +41,5 @@ class RoundSettings(FitSettings):
 
 
 class TuneSettings(RoundSettings):
-    search_share: float = Field(default=0.25, gt=0, le=1)
+    search_share: float = Field(default=0.33, gt=0, le=1)
     """The share of `decode.pops` and `decode.beam` with which tuning decodes."""

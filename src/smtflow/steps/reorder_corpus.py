@@ -4,18 +4,22 @@ import logging
 from dataclasses import asdict, replace
 
 from smtflow.align.files import write_links
+from smtflow.align.training import align_words
 from smtflow.analyse.analyser import Analyser
 from smtflow.analyse.analyses import Analyses
 from smtflow.core.annotated import Annotated
 from smtflow.core.lines import write_lines
 from smtflow.core.links import Links
 from smtflow.core.model_files import load_model, save_model
-from smtflow.core.text import Bitext
+from smtflow.core.text import Bitext, Text
 from smtflow.experiment.store import write_json
+from smtflow.factors.lookup import factor_of
 from smtflow.reorder.crossings import measure_order
 from smtflow.reorder.learnt import train_reorderer
 from smtflow.reorder.order import permute_links
 from smtflow.reorder.rules import read_rules
+from smtflow.settings.align import AlignSettings, SymmetrizeSettings
+from smtflow.settings.factors import WORD
 from smtflow.settings.order import OrderSettings
 from smtflow.steps.context import Context
 
@@ -39,6 +43,15 @@ def _analyser(context: Context, source: Annotated, links: Links, tau: float) -> 
     return Analyser(learnt_order=model)
 
 
+def _aligned_again(context: Context, source: Annotated, target: Text) -> Links:
+    """Links that run side by side are easier to find, and give more phrases than the old ones moved."""
+    if factor := context.settings["aligned_factor"]:
+        target = load_model(Bitext, context.parent("annotation") / "train").target
+    bitext = Bitext(factor_of(source, factor or WORD).compact(), target)
+    alignment = align_words(bitext, AlignSettings(**context.settings["align"]), context.threads)
+    return alignment.links(SymmetrizeSettings(**context.settings["symmetrize"]), context.threads)
+
+
 def run(context: Context) -> None:
     train = load_model(Bitext, context.parent("corpus") / "train")
     links, source = load_model(Links, context.parent("links") / "links"), Annotated(train.source)
@@ -47,15 +60,15 @@ def run(context: Context) -> None:
     before = measure_order(links)
     summary = {"method": "none", "before": asdict(before), "after": None}
     if analyser := _analyser(context, source, links, before.kendall_tau):
-        analyses = analyser.reordered(
+        analyses = analyser.best_only().reordered(
             replace(Analyses.of(source.words), inputs=source), None, context.threads
         )
-        source, links = analyses.inputs, permute_links(links, analyses.origin_rows)
-        write_lines(context.output / "train.source.tok", source.words.lines())
-        write_links(context.output / "links.txt", links)
-        after = measure_order(links)
+        source, after = analyses.inputs, measure_order(permute_links(links, analyses.origin_rows))
         summary |= {"method": "rules" if analyser.order_rules else "learnt", "after": asdict(after)}
         _log.info("Kendall's tau was %.2f, and is now %.2f", before.kendall_tau, after.kendall_tau)
+        links = _aligned_again(context, source, train.target)
+        write_lines(context.output / "train.source.tok", source.words.lines())
+        write_links(context.output / "links.txt", links)
     save_model(Bitext(source.words, train.target), context.output / "train", share=True)
     save_model(links, context.output / "links", share=True)
     if is_annotated:
