@@ -3,6 +3,7 @@
 
 include: "workflow/rules/run.smk"
 include: "workflow/rules/jobs.smk"
+include: "workflow/rules/forking.smk"
 include: "workflow/rules/corpus.smk"
 include: "workflow/rules/words.smk"
 include: "workflow/rules/models.smk"

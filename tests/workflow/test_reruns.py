@@ -9,6 +9,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
+import psutil
+
 import smtflow
 
 ROOT = Path(__file__).parents[2]
@@ -55,6 +57,16 @@ def wait_for(condition, process):
     while not condition():
         assert process.poll() is None, "the run ended too soon"
         time.sleep(0.01)
+
+
+def survivors(process):
+    """The processes of a run that `start` began."""
+    found = []
+    for other in psutil.process_iter():
+        with suppress(psutil.NoSuchProcess, ProcessLookupError):
+            if os.getsid(other.pid) == process.pid and other.status() != psutil.STATUS_ZOMBIE:
+                found.append(other)
+    return found
 
 
 def test_a_second_run_does_nothing_even_without_snakemakes_records(finished_copy):
@@ -145,20 +157,30 @@ def test_a_run_that_stops_early_shows_nothing_stale(finished_copy):
     )
 
 
+def test_until_may_name_a_step_and_a_later_one(finished_copy):
+    until = ("--", "--until", "symmetrize", "extract_phrases")
+    planned = forecast(finished_copy, "--set", "symmetrize.method=union", *until)
+    assert list(planned) == ["symmetrize", "reorder_corpus", "extract_phrases"]
+
+
 def test_killed_runs_resume_to_the_same_bytes_on_another_core_count(project, finished):
     plain_snakemake = ("snakemake", "-s", ROOT / "Snakefile", "--cores", "1")
     unfinished = project.results / "store" / "unfinished"
-    for done, kill, command in (
-        (2, os.killpg, ()),
-        (6, os.kill, plain_snakemake),
-        (10, os.killpg, plain_snakemake),
+    for done, kill, how, command in (
+        (2, os.killpg, signal.SIGKILL, ()),
+        (6, os.kill, signal.SIGKILL, plain_snakemake),
+        (10, os.killpg, signal.SIGINT, plain_snakemake),
     ):
         process = start(project, *command)
         wait_for(
             lambda done=done: len(project.stored()) >= done and any(unfinished.glob("*/job.json")), process
         )
-        kill(process.pid, signal.SIGKILL)
-        process.wait()
+        kill(process.pid, how)
+        assert process.wait() != 0
+        deadline = time.monotonic() + 30
+        while survivors(process):
+            assert time.monotonic() < deadline
+            time.sleep(0.05)
     project.run("--cores", "3")
     assert contents(project) == contents(finished)
 
@@ -178,6 +200,7 @@ def test_a_run_refuses_a_second_and_keeps_the_config_that_it_started_with(finish
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGCONT)
     assert process.wait() == 0
+    assert not survivors(process)
     assert json.loads((project.results / "main/tune_mbr/scale.json").read_text()) == {"scale": 2}
 
     translate = ("translate", "results/main/system", "-i", "test.de")

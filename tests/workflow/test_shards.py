@@ -163,7 +163,8 @@ def test_another_number_of_shards_reruns_nothing(sharded, shards):
 RETRIED_RULE = """
 from smtflow.experiment.store import Store
 RUN, STORE = None, Store()
-include: {jobs!r}
+include: {rules!r} + '/jobs.smk'
+include: {rules!r} + '/forking.smk'
 rule decode_shard:
     output: result("decode_shard")
     threads: cores(sentences=4)
@@ -177,7 +178,7 @@ rule decode_shard:
 def test_resources_come_from_the_stored_job_and_double_on_a_retry(tmp_path):
     job = Job("decode_shard", training_characters=10**8, sentences=4000, nbest=200, share=Share("", 4, 0))
     Store(tmp_path / "results").save_job(job)
-    (tmp_path / "Snakefile").write_text(RETRIED_RULE.format(jobs=str(BUNDLE / "workflow/rules/jobs.smk")))
+    (tmp_path / "Snakefile").write_text(RETRIED_RULE.format(rules=str(BUNDLE / "workflow/rules")))
     command = [sys.executable, "-m", "snakemake", Store().marker(job.address), "--cores=8", "--retries=1"]
     subprocess.run(command, cwd=tmp_path, capture_output=True)
     # 600 + 1.5 * (100 + 100 + 200) megabytes, and 10 + 4 * 1 minutes.

@@ -80,6 +80,16 @@ def trust_only_the_store():
     workflow.dag_settings.rerun_triggers = frozenset({RerunTrigger.MTIME})
 
 
+def mend_until():
+    """Snakemake starts nothing after a job that `--until` names, not even another that it names.
+
+    It has dropped all later jobs by then, so only that choice needs to know the names.
+    """
+    dag = workflow.dag
+    dag.until_jobs = lambda: (job for job in dag.jobs if type(dag).in_until(dag, job))
+    dag.in_until = lambda job: False
+
+
 def sum_up():
     """Last of all: no hook fires after a dry run, or a run with nothing to do."""
     if workflow.dryrun:
@@ -93,6 +103,7 @@ def wanted_results(wildcards):
     # Not sooner: Snakemake reads this file before it makes those objects.
     trust_only_the_store()
     lift_core_limit()
+    mend_until()
     # Not for --dag and its like, whose output must stay clean.
     if workflow.execution_settings:
         atexit.unregister(sum_up)

@@ -68,4 +68,5 @@ def command(
 
     options = ["--snakefile", str(BUNDLE / "Snakefile"), "--cores", cores, *["--dry-run"] * dry_run]
     options += [f"--profile={_find_profile(name)}" for name in profiles]
-    snakemake([*arguments[has_config:], *options])
+    # The default scheduler starts a solver for each choice of jobs. This comes first, so the user's wins.
+    snakemake(["--scheduler=greedy", *arguments[has_config:], *options])

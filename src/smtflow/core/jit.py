@@ -6,14 +6,17 @@
 
 import fcntl
 import logging
+import mmap
 import os
 from collections.abc import Callable
-from functools import cache
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 from numba.core.caching import FunctionCache
+from numba.core.compiler_lock import global_compiler_lock
+from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
 from numba.extending import register_jitable
 from platformdirs import user_cache_path
@@ -26,11 +29,15 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 INNER_OPTIONS = {"_nrt": False, "forceinline": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 _log = logging.getLogger(__name__)
+# One byte, shared with all that are forked from this process: the jobs of a run.
+_has_compiled = mmap.mmap(-1, 1)
 
 
-@cache
-def _announce_compilation() -> None:
-    _log.info("compiling kernels; this happens once, and later runs load them from a cache")
+def warm_up() -> None:
+    """Do once, before forking, what each process would do for its first kernel."""
+    rtsys.initialize(cpu_target.target_context)
+    if _has_compiled[0]:
+        cpu_target.target_context.refresh()
 
 
 class _KernelCache(FunctionCache):
@@ -51,20 +58,25 @@ class _KernelCache(FunctionCache):
         # Numba would first set up its whole compiler, a third of a second that cached code does not need.
         rtsys.initialize(context)
         compiled = self._load_overload(signature, context)
-        if compiled is None:
-            _announce_compilation()
+        if compiled is None and not _has_compiled[0]:
+            _has_compiled[0] = True
+            _log.info("compiling kernels as they are needed; this happens once, and later runs load them")
         return compiled
 
-    def save_overload(self, signature: Any, compiled: Any) -> None:
-        # Two processes that save different signatures at once would otherwise pick the same file name.
-        with (Path(self.cache_path) / "lock").open("w") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            super().save_overload(signature, compiled)
+    def in_turn(self, load_or_compile: Callable[[Any], Any], signature: Any) -> Any:
+        """A second process waits and then loads, rather than compile the kernel too or save over it."""
+        self._impl.locator.ensure_cache_path()
+        path = Path(self.cache_path, f"{self._impl.filename_base}.lock")
+        with global_compiler_lock, path.open("w") as lock:
+            # Not `flock`, at which a kernel that calls itself with other types would wait for itself.
+            fcntl.lockf(lock, fcntl.LOCK_EX)
+            return load_or_compile(signature)
 
 
 def _compile(function: Function, **options: Any) -> Function:
     dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
     dispatcher._cache = _KernelCache(function)
+    dispatcher.compile = partial(dispatcher._cache.in_turn, dispatcher.compile)
     return cast(Function, dispatcher)
 
 

@@ -33,11 +33,11 @@ def _direct_imports(module: str) -> frozenset[str]:
     return frozenset(name for name in candidates if _source(name) is not None)
 
 
-def imported_modules(module: str) -> list[str]:
-    """`module` and every smtflow module that it imports, at any depth."""
+def imported_modules(module: str, unused: tuple[str, ...] = ()) -> list[str]:
+    """`module` and every smtflow module that it imports, at any depth, except under the prefixes `unused`."""
     found, waiting = {module}, [module]
     while waiting:
-        new = _direct_imports(waiting.pop()) - found
+        new = {name for name in _direct_imports(waiting.pop()) - found if not name.startswith(unused)}
         found |= new
         waiting.extend(new)
     return sorted(found)
@@ -53,9 +53,9 @@ def _page_files(module: str) -> str:
 
 
 @cache
-def source_digest(module: str) -> str:
+def source_digest(module: str, unused: tuple[str, ...] = ()) -> str:
     """Changes whenever `module` or anything that it imports from smtflow does."""
-    sources = ((_source(name) or "") + _page_files(name) for name in imported_modules(module))
+    sources = ((_source(name) or "") + _page_files(name) for name in imported_modules(module, unused))
     return hashlib.sha256("\0".join(sources).encode()).hexdigest()[:16]
 
 
@@ -64,3 +64,8 @@ def imported_libraries(module: str) -> frozenset[str]:
     """The top-level packages that `module` imports, itself or through smtflow."""
     sources = (_source(name) or "" for name in imported_modules(module))
     return frozenset(library for source in sources for library in _LIBRARY.findall(source))
+
+
+def was_edited(module: str) -> bool:
+    """Whether any source behind `source_digest(module)` has changed since it was read, as before a fork."""
+    return any(_source(name) != _source.__wrapped__(name) for name in imported_modules(module))

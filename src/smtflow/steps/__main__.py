@@ -10,12 +10,11 @@ from pathlib import Path
 from smtflow.core.errors import InputError
 from smtflow.core.plugins import Plugin
 from smtflow.core.process import user_facing
+from smtflow.core.sources import was_edited
 from smtflow.experiment.job import PLUGIN, Job, file_digest
 from smtflow.experiment.store import Store
 from smtflow.steps.closing import record_cost, remove_stray_parts
 from smtflow.steps.context import Context
-
-_STARTED = time.monotonic()
 
 
 def _check_inputs(job: Job) -> None:
@@ -26,9 +25,9 @@ def _check_inputs(job: Job) -> None:
 
 
 def run_job(store: Store, address: str, threads: int) -> None:
-    job = store.load_job(address)
+    started, job = time.monotonic(), store.load_job(address)
     step = import_module(f"smtflow.steps.{job.step}")
-    if job.address != address:
+    if job.address != address or was_edited(step.__name__):
         raise InputError("smtflow or a library here differs from the one that started the run. Run again.")
     _check_inputs(job)
     for code in job.plugins.values():
@@ -36,7 +35,7 @@ def run_job(store: Store, address: str, threads: int) -> None:
     with store.building(job) as output:
         step.run(Context(job, store, output, threads))
         _check_inputs(job)
-        record_cost(store, job, time.monotonic() - _STARTED)
+        record_cost(store, job, time.monotonic() - started)
         remove_stray_parts(store, job)
 
 
@@ -51,6 +50,7 @@ def main(address: str, threads: str, log: str) -> None:
             # The terminal gets the error on the way out; the log needs its own copy.
             is_users = isinstance(error, InputError | OSError)
             to_file.stream.write(f"error: {error}\n" if is_users else traceback.format_exc())  # type: ignore[union-attr]
+            to_file.flush()
             raise
 
 
