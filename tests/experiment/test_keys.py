@@ -7,6 +7,7 @@ import pytest
 
 from smtflow.align.training import train_aligner
 from smtflow.core.model_files import save_model
+from smtflow.core.sources import imported_modules, source_digest
 from smtflow.core.text import Bitext
 from smtflow.experiment import job as job_module
 from smtflow.experiment.config_errors import setting_keys
@@ -187,6 +188,24 @@ def test_the_filters_aligner_counts_by_its_content(folder):
         plan(folder, "prepare.aligner=absent")
     with pytest.raises(ValueError, match="unless an aligner"):
         plan(folder, "prepare.min_pair_score=2")
+
+
+@pytest.mark.parametrize("has_documents", [False, True])
+def test_an_edit_to_the_aligner_reruns_the_corpus_only_if_that_runs_it(folder, monkeypatch, has_documents):
+    assignments = [] if has_documents else ["corpus.train=[{source: train.de, target: train.en}]"]
+    before = plan(folder, *assignments)
+
+    def after_the_edit(module, unused):
+        return source_digest(module, unused) + "!" * (
+            "smtflow.align.grid" in imported_modules(module, unused)
+        )
+
+    monkeypatch.setattr(job_module, "source_digest", after_the_edit)
+    again = rerun(before, plan(folder, *assignments))
+    assert again >= ALIGNMENT
+    assert {"prepare_corpus", "train_lm"} & again == (
+        {"prepare_corpus", "train_lm"} if has_documents else set()
+    )
 
 
 def test_gold_links_retrain_nothing(folder):

@@ -68,7 +68,9 @@ def test_a_part_is_read_only_on_behalf_of_its_own_job(plan):
 def test_an_edit_to_the_script_of_a_part_changes_the_key_of_the_whole(monkeypatch, step, part):
     before, digest = Job(step).address, job_module.source_digest
     edited = f"smtflow.steps.{part}"
-    monkeypatch.setattr(job_module, "source_digest", lambda name: "new" if name == edited else digest(name))
+    monkeypatch.setattr(
+        job_module, "source_digest", lambda name, unused: "new" if name == edited else digest(name, unused)
+    )
     assert Job(step).address != before
 
 

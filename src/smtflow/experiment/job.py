@@ -110,12 +110,15 @@ class Job:
         modules = [f"smtflow.steps.{step}" for step in (self.step, *PART_STEPS.get(self.step, ()))]
         libraries = sorted(set().union(*map(imported_libraries, modules)) & SHAPING_LIBRARIES.keys())
         versions = {SHAPING_LIBRARIES[library]: library_version(library) for library in libraries}
+        # Else an edit to the aligner would rerun every step, for a filter that is seldom on.
+        is_unfiltered = self.step == "prepare_corpus" and "prepare.aligner" not in self.inputs
+        unused = ("smtflow.align.",) if is_unfiltered else ()
         return {
             "step": self.step,
             "settings": self.settings,
             "inputs": {name: text.content for name, text in self.inputs.items()},
             "parents": self.parents,
-            "code": digest(list(map(source_digest, modules))),
+            "code": digest([source_digest(module, unused) for module in modules]),
             "versions": versions | {"Unicode": unicodedata.unidata_version},
         } | ({"share": asdict(self.share)} if self.share else {})
 

@@ -11,9 +11,10 @@ from smtflow.core.text import Text
 from smtflow.core.vocab import Vocab
 from smtflow.decode.factored.paths import WORDS, Paths
 from smtflow.decode.factored.smoothing import Smoothing
-from smtflow.decode.factored.tables import GenerationTable, TranslationTable, factor_of, joint
+from smtflow.decode.factored.tables import GenerationTable, TranslationTable, joint
 from smtflow.decode.features.base import Feature
 from smtflow.decode.features.language_model import LanguageModel
+from smtflow.factors.lookup import factor_of
 from smtflow.factors.word_values import WordValues
 from smtflow.lm.class_model import ClassModel
 from smtflow.lm.kneser_ney import train_lm

@@ -7,26 +7,20 @@ from typing import Self
 import numpy as np
 
 from smtflow.core.annotated import Annotated
-from smtflow.core.errors import InputError
 from smtflow.core.links import Links
 from smtflow.core.ragged import Ragged, offsets_of
 from smtflow.core.sequences import ABSENT, SequenceSet
 from smtflow.core.text import Bitext, Text
 from smtflow.core.vocab import Vocab
+from smtflow.factors.lookup import factor_of
 from smtflow.factors.word_values import count_pairs
 from smtflow.phrases.extract import extract_phrases
 from smtflow.phrases.table import PhraseTable
-from smtflow.settings.factors import WORD, FactorMap
+from smtflow.settings.factors import FactorMap
 from smtflow.settings.phrases import PhraseSettings
 
 # No token holds a tab.
 _BETWEEN = "\t"
-
-
-def factor_of(text: Annotated, name: str) -> Text:
-    if name != WORD and name not in text.factors:
-        raise InputError(f"the text has no factor `{name}`. Annotate it with those that the settings need.")
-    return text.words if name == WORD else text.factors[name]
 
 
 def joint(text: Annotated, names: Sequence[str]) -> Text:
