@@ -82,6 +82,7 @@ def test_tuning_moves_the_scale_the_way_that_helps(make_nbest, noisy_copies, met
     rendered = nbest.candidates.lines()
     tuned, choice = tune_scale(rule, nbest, rendered, [references], metric, threads=1)
     chosen = [rendered[row] for row in tuned.choose(nbest, rendered).rows]
+    assert chosen == [texts[rank] for texts, rank in zip(lists, choice.ranks, strict=True)]
     _, for_first = tune_scale(rule, nbest, rendered, [nbest.first()], metric)
     assert choice.scale < typical_scale(nbest) < for_first.scale
     assert choice.score == pytest.approx(peer.corpus_score(chosen, [references]).score)

@@ -28,6 +28,8 @@ class Reranked(NamedTuple):
     sources: Text
     nbest: NBest
     rendered: Sequence[str]
+    mbr_ranks: Sequence[int] | None = None
+    """What MBR picks from each list, if that is known already."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +52,8 @@ def rows_by_rule(rule: Rule, lists: Reranked, mbr: MbrRule, threads: int | None 
             return sum_rows(lists.nbest)
         case "reranked":
             return lists.nbest.offsets[:-1]
+        case "mbr" if lists.mbr_ranks is not None:
+            return lists.nbest.offsets[:-1] + lists.mbr_ranks
         case "mbr":
             return mbr.choose(lists.nbest, lists.rendered, threads).rows
 

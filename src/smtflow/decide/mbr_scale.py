@@ -32,6 +32,8 @@ class ScaleChoice:
     """On the dev lists, at that scale."""
     curve: list[tuple[float, float]]
     """Each scale tried, with its dev score."""
+    ranks: list[int]
+    """Of the candidate that the rule picks from each dev list."""
 
 
 def tune_scale(
@@ -46,11 +48,14 @@ def tune_scale(
     scorer = metric_for(metric, rule.evaluate)
     statistics = scorer.statistics(rendered, nbest.offsets, references, threads)
     scales = typical_scale(nbest) * 2**_OCTAVES
-    curve = scorer.score(statistics[rule.choose_at_scales(nbest, rendered, scales, threads).rows].sum(axis=0))
+    rows = rule.choose_at_scales(nbest, rendered, scales, threads).rows
+    curve = scorer.score(statistics[rows].sum(axis=0))
     window = np.exp(-0.5 * ((_OCTAVES[:, None] - _OCTAVES) / _SMOOTHING_OCTAVES) ** 2)
     smoothed = window @ curve / window.sum(axis=1)
     best = (smoothed - _OCTAVE_COST / len(nbest) * np.abs(_OCTAVES)).argmax()
     _log.info("MBR scale %.3g: dev %s %.2f", scales[best], metric, curve[best])
     points = list(zip(scales.tolist(), curve.tolist(), strict=True))
-    choice = ScaleChoice(float(scales[best]), float(curve[best]), points)
+    choice = ScaleChoice(
+        float(scales[best]), float(curve[best]), points, (rows[:, best] - nbest.offsets[:-1]).tolist()
+    )
     return replace(rule, settings=rule.settings.model_copy(update={"scale": choice.scale})), choice

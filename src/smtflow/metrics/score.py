@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from sacrebleu.metrics import BLEU, CHRF
 
@@ -34,6 +35,12 @@ class Scorer:
         tokenizer = settings.tokenizer_for(language)
         self._bleu = BLEU(lowercase=settings.lowercase, tokenize=tokenizer, references=references)
         self._chrf = CHRF(lowercase=settings.lowercase, references=references)
+        # Translations of one text share many lines, and chrF is the slow metric.
+        self._chrf_row = cache(self._measure_chrf)
+
+    def _measure_chrf(self, sentence: int, hypothesis: str) -> list[int]:
+        text = self._chrf._preprocess_segment(hypothesis)
+        return self._chrf._compute_segment_statistics(text, self._chrf._ref_cache[sentence])
 
     def measure(self, hypotheses: Sequence[str]) -> tuple[Scores, dict[str, list[list[int]]]]:
         """The scores, and under `bleu` and `chrf` each sentence's statistics, which `sums.py` describes."""
@@ -43,7 +50,8 @@ class Scorer:
         # The two halves of `corpus_score`, as sacrebleu's own significance tests call them.
         metrics = {"bleu": self._bleu, "chrf": self._chrf}
         statistics = {
-            name: metric._extract_corpus_statistics(hypotheses, None) for name, metric in metrics.items()
+            "bleu": self._bleu._extract_corpus_statistics(hypotheses, None),
+            "chrf": [list(self._chrf_row(*numbered)) for numbered in enumerate(hypotheses)],
         }
         bleu, chrf = (metric._aggregate_and_compute(statistics[name]) for name, metric in metrics.items())
         signatures = (str(metric.get_signature()) for metric in metrics.values())

@@ -1,7 +1,7 @@
 """sacrebleu's tokens for many similar lines, with its tokeniser run once for each distinct word."""
 
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from functools import cache, lru_cache
 
 from sacrebleu.metrics import BLEU
 
@@ -13,12 +13,25 @@ from smtflow.settings.evaluate import Tokenizer
 _EDGE = "\0"
 
 
+@cache
+def _word_tokenizer(name: Tokenizer) -> Callable[[str], str]:
+    """One for the process, since its metrics and gains mostly see the same words."""
+    tokenize = BLEU(tokenize=name).tokenizer
+
+    @lru_cache(maxsize=1 << 17)
+    def in_context(word: str) -> str:
+        before, after = not word.startswith(_EDGE), not word.endswith(_EDGE)
+        tokens = tokenize("x " * before + word.strip(_EDGE) + " x" * after).split()
+        return " ".join(tokens[before : len(tokens) - after])
+
+    return in_context
+
+
 class BulkTokenizer:
     def __init__(self, name: Tokenizer, lowercase: bool) -> None:
-        self._tokenize = BLEU(tokenize=name).tokenizer
         self._splits_characters = name in ("zh", "char")
         self._lowercase = lowercase
-        self._tokenize_word = lru_cache(maxsize=1 << 17)(self._tokenize_in_context)
+        self._tokenize_word = _word_tokenizer(name)
 
     def __call__(self, lines: Sequence[str]) -> Ragged:
         """Each line's tokens, as ids that hold for this call only."""
@@ -40,8 +53,3 @@ class BulkTokenizer:
             if not character.isascii() and " " in self._tokenize_word(2 * character)
         }
         return [line.translate(spaced) for line in lines]
-
-    def _tokenize_in_context(self, word: str) -> str:
-        before, after = not word.startswith(_EDGE), not word.endswith(_EDGE)
-        tokens = self._tokenize("x " * before + word.strip(_EDGE) + " x" * after).split()
-        return " ".join(tokens[before : len(tokens) - after])

@@ -7,7 +7,7 @@ from smtflow.corpus.memory import TranslationMemory
 from smtflow.corpus.pairs import Pairs
 from smtflow.decide.decision import Decision, Reranked, fit_decision
 from smtflow.decide.mbr import MbrRule
-from smtflow.experiment.store import write_json
+from smtflow.experiment.store import read_json, write_json
 from smtflow.rerank.reranker import Reranker
 from smtflow.settings.decide import DecideSettings
 from smtflow.steps.context import Context
@@ -20,8 +20,9 @@ from smtflow.system import System
 
 def _decide(context: Context, mbr: MbrRule) -> Decision:
     dev, settings = Lists.load(context), DecideSettings(**context.settings["decide"])
+    ranks = read_json(context.parent("scale") / "scale.json").get("ranks")
     decision, choice = fit_decision(
-        Reranked(dev.sources, dev.nbest, dev.rendered),
+        Reranked(dev.sources, dev.nbest, dev.rendered, ranks),
         read_set(context).references,
         mbr,
         settings,
