@@ -44,7 +44,10 @@ def test_variants_lie_over_the_overrides_which_lie_over_the_file(load):
     ("extra", "message"),
     [
         ("lm:\n  ordre: 3", r"line 7: unknown key `lm\.ordre`\. Did you mean `lm\.order`"),
-        ("lm:\nsmoothing: none", r"line 7: unknown key `smoothing`\. Did you mean `phrases\.smoothing`"),
+        (
+            "lm:\nsmoothing: none",
+            r"line 7: unknown key `smoothing`\. Did you mean .* or `phrases\.smoothing`",
+        ),
         ("    - {sorce: b, target: c}", r"line 6: .* Did you mean `corpus\.train\[1\]\.source`"),
         ("experiment: {}", "line 6: .* Did you mean `experiments`"),
         (

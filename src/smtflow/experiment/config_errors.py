@@ -37,7 +37,7 @@ def _unknown_key(root: type[BaseModel], location: Location, other_keys: Sequence
     # A known key in the wrong place is usually a slip of indentation.
     elsewhere = [full for full in (*root.model_fields, *setting_keys(root)) if f".{full}".endswith(f".{key}")]
     near = [dotted((*location[:-1], name)) for name in get_close_matches(key, beside, 1)] or elsewhere
-    remedy = f"Did you mean `{near[0]}`?" if near else f"The keys here are: {', '.join(beside)}."
+    remedy = f"Did you mean `{'` or `'.join(near)}`?" if near else f"The keys here are: {', '.join(beside)}."
     return f"unknown key `{dotted(location)}`. {remedy}"
 
 
