@@ -75,5 +75,5 @@ def test_an_edit_to_the_script_of_a_part_changes_the_key_of_the_whole(monkeypatc
 
 
 def test_planning_imports_no_arrays():
-    script = "import sys, smtflow.experiment.plan; print(sorted({'numpy', 'numba'} & sys.modules.keys()))"
+    script = "import sys, smtflow.experiment.run; print(sorted({'numpy', 'numba'} & sys.modules.keys()))"
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "[]\n"

@@ -16,7 +16,7 @@ from typing import NamedTuple
 from smtflow.core.errors import InputError
 from smtflow.core.lines import open_output
 from smtflow.experiment.job import SHAPING_LIBRARIES, Job, library_version
-from smtflow.experiment.plan import Experiment
+from smtflow.experiment.plan.planner import Experiment
 from smtflow.experiment.store import REPORT_FILES, Store, read_json, write_json
 from smtflow.settings.combine import COMBINED
 

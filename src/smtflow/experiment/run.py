@@ -6,11 +6,12 @@ from pathlib import Path
 from typing import IO
 
 from smtflow.experiment.causes import explain
-from smtflow.experiment.combination import plan_combination
 from smtflow.experiment.inputs import Inputs
 from smtflow.experiment.job import Job
 from smtflow.experiment.layers import Layer
-from smtflow.experiment.plan import plan_experiment, plan_report
+from smtflow.experiment.plan.combination import plan_combination
+from smtflow.experiment.plan.experiment import plan_experiment
+from smtflow.experiment.plan.report import plan_report
 from smtflow.experiment.publish import Publisher, wanted_items
 from smtflow.experiment.store import RESULTS, Store, read_json
 from smtflow.experiment.variants import MAIN, load_experiments

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from smtflow.core.errors import InputError
 from smtflow.experiment.job import Job
-from smtflow.experiment.plan import Experiment
+from smtflow.experiment.plan.planner import Experiment
 from smtflow.experiment.variants import MAIN
 from smtflow.settings.combine import COMBINED
 
