@@ -12,10 +12,10 @@ from smtflow.corpus.pairs import Pairs
 from smtflow.corpus.prepare import prepare_corpus
 from smtflow.settings.config import PrepareSettings
 from smtflow.settings.translit import AnswerSettings, JointSettings
+from smtflow.text.scripts import in_script, usual_script
 from smtflow.text.tokenizer import tokenize
 from smtflow.translit.joint import JointModel, train_joint
 from smtflow.translit.mining import mine_pairs
-from smtflow.translit.scripts import in_script, usual_script
 
 
 def unknown_words(train: Text, source: Text, references: Text) -> list[tuple[str, set[str]]]:

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from smtflow.core.jit import lean_kernel
+from smtflow.core.jit import kernel
 from smtflow.core.nbest import weight_vector
 from smtflow.core.text import Text
 from smtflow.lm.model import advance
@@ -83,7 +83,7 @@ def test_covered_runs_give_the_parsers_orientations_wherever_the_order_nests():
         assert [back for back, _ in slow_orientations(spans)] == parsed_orientations(spans)[0]
 
 
-compiled_advance = lean_kernel(advance)
+compiled_advance = kernel(advance)
 
 
 def score_ids(ngrams, ids):

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from smtflow.core.jit import lean_kernel
+from smtflow.core.jit import kernel
 from smtflow.core.nbest import COPIED, weight_vector
 from smtflow.core.sequences import ABSENT
 from smtflow.core.text import Text
@@ -120,7 +120,7 @@ def test_future_costs_equal_the_best_cut(rows):
         assert costs.inside[start, : len(ends)].tolist() == [best(start, end) for end in ends]
 
 
-compiled_future_cost = lean_kernel(future_cost)
+compiled_future_cost = kernel(future_cost)
 
 
 @pytest.mark.parametrize(

@@ -49,9 +49,9 @@ def write_training(store, jobs, kept):
         "analyse_corpus/corpus.json": analyse_corpus(train, sets) | {"funnel": funnel},
         "analyse_corpus/alignments.json": sample_alignments(train, Links.from_pairs([[(0, 1)], []])),
         "build_system/rule.json": asdict(choose_rule(dict.fromkeys(("first", "mbr"), np.ones((4, 10))))),
-        "segment_corpus/segmentation.json": dict.fromkeys(
-            ("source", "target"), {"method": "none", "growth": 0.01, "words": 9, "pieces": 9}
-        ),
+        "segment_corpus/segmentation.json": {
+            side: {"method": "none", "growth": 0.01, "words": 9, "pieces": 9} for side in ("source", "target")
+        },
         "reorder_corpus/order.json": {
             "method": "none",
             "before": {"crossing_share": 0.0, "kendall_tau": 1.0},

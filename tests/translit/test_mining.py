@@ -9,11 +9,11 @@ from smtflow.core.errors import InputError
 from smtflow.core.links import Links
 from smtflow.core.text import Bitext, Text
 from smtflow.settings.translit import JointSettings, MiningSettings
+from smtflow.text.scripts import in_script, scripts_differ, usual_script
 from smtflow.translit.alignment import build_grids, expect
 from smtflow.translit.joint import train_joint
 from smtflow.translit.linked_words import linked_words
 from smtflow.translit.mining import mine_pairs
-from smtflow.translit.scripts import in_script, scripts_differ, usual_script
 
 SYLLABLES = ["ka", "ki", "ko", "ma", "mi", "mo", "ra", "ri", "ro", "na", "ni", "no", "a", "i", "o"]
 KATAKANA = dict(zip(SYLLABLES, "カキコマミモラリロナニノアイオ", strict=True))
@@ -51,7 +51,7 @@ def test_a_word_is_in_a_script_only_as_a_whole():
 
 
 def test_scripts_load_no_compiler():
-    code = "import sys, smtflow.translit.scripts; print({'numba', 'scipy'} & set(sys.modules))"
+    code = "import sys, smtflow.text.scripts; print({'numba', 'scipy'} & set(sys.modules))"
     assert subprocess.check_output([sys.executable, "-c", code], text=True) == "set()\n"
 
 

@@ -3,14 +3,14 @@
 import numpy as np
 
 from smtflow.align.indexed_corpus import IndexedCorpus, Occurrences, invert, list_given
-from smtflow.core.jit import lean_kernel
+from smtflow.core.jit import kernel
 from smtflow.core.parallel import chunks, map_threads
 from smtflow.core.ragged import Ragged
 
 _CHUNK_WORDS = 128
 
 
-@lean_kernel
+@kernel
 def _collect(
     text: Occurrences, first: int, last_seen: np.ndarray, found: np.ndarray, ends: np.ndarray
 ) -> None:
@@ -20,7 +20,7 @@ def _collect(
         ends[word - first] = size
 
 
-@lean_kernel
+@kernel
 def _advance(columns: np.ndarray, cursors: np.ndarray, places: np.ndarray) -> None:
     for entry in range(len(columns)):
         places[entry] = cursors[columns[entry]]

@@ -23,7 +23,7 @@ from smtflow.align.aligner import Direction
 from smtflow.align.grid import Cells
 from smtflow.align.indexed_corpus import Occurrences, given_span, prefetch_row
 from smtflow.align.lanes import distance, minimum, multiply_looked_up
-from smtflow.core.jit import inner, lean_kernel
+from smtflow.core.jit import inner, kernel
 from smtflow.core.parallel import available_cores, map_threads
 from smtflow.core.ragged import offsets_of, span_positions
 from smtflow.core.sequences import ABSENT
@@ -150,7 +150,7 @@ def _weigh(model: _Model, text: Occurrences, occurrence: int, scratch: _Scratch)
     return start, width, model.link_probability / prior_sum, total, cell, moved, mean, variance
 
 
-@lean_kernel
+@kernel
 def _count_links(
     model: _Model, text: Occurrences, run: tuple[int, int], scratch: _Scratch, counts: tuple, first: int
 ) -> None:
@@ -182,7 +182,7 @@ def _count_links(
             links[entry - np.uint64(model.offsets[first])] = scratch.links[np.uint32(model.given[entry])]
 
 
-@lean_kernel
+@kernel
 def _fill_posteriors(
     model: _Model, text: Occurrences, scratch: _Scratch, cells: Cells, evidence: np.ndarray
 ) -> None:

@@ -4,9 +4,8 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
-import numpy as np
-
 from smtflow.align.indexed_corpus import check_lengths
+from smtflow.align.link_checks import check_links
 from smtflow.align.link_keys import CHUNK_SENTENCES
 from smtflow.align.scored_links import ScoredLinks
 from smtflow.align.symmetrize import check_positions
@@ -18,8 +17,7 @@ from smtflow.core.text import Bitext, Text
 
 
 def _common_rows(paths: Sequence[str | Path], sides: Sequence[Ragged]) -> int:
-    filled = [int(np.searchsorted(side.offsets, side.offsets[-1])) for side in sides]
-    return common_length(paths, [len(side) for side in sides], filled)
+    return common_length(paths, [len(side) for side in sides], [side.filled_length for side in sides])
 
 
 def read_bitext(source_path: str | Path, target_path: str | Path, threads: int | None = 1) -> Bitext:
@@ -31,6 +29,17 @@ def read_bitext(source_path: str | Path, target_path: str | Path, threads: int |
     check_lengths(source, source_path)
     check_lengths(target, target_path)
     return Bitext(source.slice(0, rows), target.slice(0, rows))
+
+
+def read_linked_bitext(
+    source_path: str | Path, target_path: str | Path, links_path: str | Path
+) -> tuple[Bitext, Links]:
+    source, target = (Text.from_lines(iter_lines(path)) for path in (source_path, target_path))
+    links = Links.from_lines(iter_lines(links_path), links_path)
+    rows = _common_rows((source_path, target_path, links_path), (source.sentences, target.sentences, links))
+    bitext, links = Bitext(source.slice(0, rows), target.slice(0, rows)), links.slice(0, rows)
+    check_links(bitext, links, links_path)
+    return bitext, links
 
 
 def read_directions(forward_path: str | Path, reverse_path: str | Path) -> tuple[Links, Links]:

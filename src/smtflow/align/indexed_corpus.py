@@ -8,11 +8,11 @@ import numpy as np
 
 from smtflow.align.grid import Cells
 from smtflow.align.hmm.words import Words
-from smtflow.align.prefetch import prefetch
 from smtflow.align.word_forms import word_forms
 from smtflow.core.errors import InputError
-from smtflow.core.jit import inner, lean_kernel
+from smtflow.core.jit import inner, kernel
 from smtflow.core.parallel import map_threads
+from smtflow.core.prefetch import prefetch
 from smtflow.core.ragged import Ragged, offsets_of
 from smtflow.core.text import Bitext, Text
 from smtflow.core.vocab import Vocab
@@ -92,7 +92,7 @@ class IndexedSide:
         )
 
 
-@lean_kernel
+@kernel
 def _invert(
     words: np.ndarray,
     offsets: np.ndarray,

@@ -16,7 +16,7 @@ from smtflow.align.cooccurrence import mirror_positions
 from smtflow.align.maximisation import prune
 from smtflow.align.word_forms import form_ids
 from smtflow.core.errors import InputError
-from smtflow.core.jit import inner, lean_kernel
+from smtflow.core.jit import inner, kernel
 from smtflow.core.parallel import chunks, map_threads
 from smtflow.core.ragged import Ragged
 from smtflow.core.sequences import ABSENT
@@ -103,7 +103,7 @@ def _look_up(table: _Table, word: int, source: np.ndarray, reverse: np.ndarray) 
     return np.log(max(total / (len(source) + 1), FLOOR))
 
 
-@lean_kernel
+@kernel
 def _score(
     table: _Table, sources: tuple, candidates: _Words, lists: np.ndarray, scratch: _Scratch, out: np.ndarray
 ) -> None:

@@ -29,7 +29,7 @@ from smtflow.align.expectation import (
     PRIOR_VARIANCE,
     DirectionCounts,
 )
-from smtflow.core.jit import inner, lean_kernel
+from smtflow.core.jit import inner, kernel
 from smtflow.core.parallel import map_threads
 from smtflow.core.ragged import Ragged
 
@@ -50,7 +50,7 @@ def _exp_digamma(x: float) -> float:
     return 1e-15 if x < 0.03 else (x + 1.5 + (1 / 24 - 0.005 * inverse * inverse) * inverse) * decay
 
 
-@lean_kernel
+@kernel
 def _normalise(counts: np.ndarray, given: np.ndarray, totals: np.ndarray, concentration: float) -> None:
     """Turn counts into probabilities, in place. `totals` starts as zeros, one for each given word."""
     for entry in range(len(counts)):
@@ -64,7 +64,7 @@ def _normalise(counts: np.ndarray, given: np.ndarray, totals: np.ndarray, concen
         counts[entry] = max(counts[entry] * totals[np.uint32(given[entry])], LEAST_PROBABILITY)
 
 
-@lean_kernel
+@kernel
 def _share(sources: np.ndarray, cursors: np.ndarray, forward: np.ndarray, reverse: np.ndarray) -> None:
     """Rows ascend, so a walk through the forward table meets each reverse row's pairs in order."""
     for entry in range(len(sources)):

@@ -6,7 +6,7 @@ import numpy as np
 
 from smtflow.align.grid import Cells, Grid
 from smtflow.align.link_keys import keys_of, links_of
-from smtflow.core.jit import lean_kernel
+from smtflow.core.jit import kernel
 from smtflow.core.links import Links
 from smtflow.core.sequences import ABSENT
 
@@ -40,7 +40,7 @@ class Plausible(NamedTuple):
     reverse: np.ndarray
 
 
-@lean_kernel
+@kernel
 def _collect(grid: Grid, found: Plausible) -> int:
     forward, reverse = grid
     size = 0
@@ -66,7 +66,7 @@ def plausible_links(grid: Grid) -> Plausible:
     return Plausible(*(column[:size] for column in found))
 
 
-@lean_kernel
+@kernel
 def _choose(cells: Cells, chosen: np.ndarray) -> None:
     for sentence in range(len(cells.starts) - 1):
         width, cell = (

@@ -18,7 +18,7 @@ from smtflow.align.indexed_corpus import MAX_SENTENCE_TOKENS
 from smtflow.align.link_keys import CHUNK_SENTENCES, keys_of, links_of
 from smtflow.align.scored_links import ScoredLinks
 from smtflow.core.errors import InputError
-from smtflow.core.jit import inner, lean_kernel
+from smtflow.core.jit import inner, kernel
 from smtflow.core.links import Links
 from smtflow.core.parallel import chunks, map_threads
 from smtflow.settings.align import SymmetrizeSettings
@@ -46,7 +46,7 @@ def _mark(grid: np.ndarray, i: int, j: int, value: int) -> None:
     grid[i, j] = grid[i, 0] = grid[0, j] = value
 
 
-@lean_kernel
+@kernel
 def _grow(
     cells: np.ndarray, offsets: np.ndarray, states: np.ndarray, growth: _Growth, grid: np.ndarray
 ) -> None:

@@ -15,8 +15,9 @@ import numpy as np
 
 from smtflow.analogy.pieces import NEVER, Terms, count_pieces
 from smtflow.core.hashing import HASH_SEED, mix, table_size
-from smtflow.core.jit import inner, lean_kernel
+from smtflow.core.jit import inner, kernel
 from smtflow.core.ragged import Ragged, offsets_of
+from smtflow.core.sequences import common_prefix_length
 from smtflow.settings.analogy import AnalogySettings
 
 X, Y, Z, PIECES, OVERLAP = range(5)
@@ -60,7 +61,7 @@ def terms_of(symbols: np.ndarray, offsets: np.ndarray, x: int, y: int, z: int) -
     )
 
 
-@lean_kernel
+@kernel
 def _walk_outward(
     entries: np.ndarray, shared: np.ndarray, place: int, left_shared: int, right_shared: int, out: np.ndarray
 ) -> None:
@@ -78,7 +79,7 @@ def _walk_outward(
             right_shared = min(right_shared, shared[right])
 
 
-@lean_kernel
+@kernel
 def _search(entries: _Entries, query: _Query, layers: np.ndarray, found: np.ndarray) -> int:
     starts, ends, marks = query.starts, query.ends, entries.marks
     ranks, mask = starts.shape[1], len(marks) - 1
@@ -109,13 +110,6 @@ def _search(entries: _Entries, query: _Query, layers: np.ndarray, found: np.ndar
     return count
 
 
-def _shared(first: list[int], second: list[int]) -> int:
-    for place, (one, other) in enumerate(zip(first, second, strict=False)):
-        if one != other:
-            return place
-    return min(len(first), len(second))
-
-
 @dataclass(frozen=True, eq=False)
 class Order:
     """Entries sorted by their symbols, read forwards (`step` 1) or backwards (-1)."""
@@ -129,7 +123,7 @@ class Order:
     def build(cls, inputs: Ragged, entries: np.ndarray, step: int) -> Self:
         keys = [row[::step] for row in inputs.take(entries).tolist()]
         order = sorted(range(len(keys)), key=keys.__getitem__)
-        shared = [_shared(*pair) for pair in pairwise([[], *(keys[n] for n in order), []])]
+        shared = [common_prefix_length(*pair) for pair in pairwise([[], *(keys[n] for n in order), []])]
         return cls(step, entries[order], np.array(shared, np.int64))
 
     def neighbours(self, inputs: Ragged, symbols: np.ndarray, out: np.ndarray) -> None:
@@ -139,7 +133,7 @@ class Order:
 
         wanted = symbols.tolist()[:: self.step]
         place = bisect_left(range(len(self.entries)), wanted, key=key)
-        left, right = _shared(wanted, key(place - 1)), _shared(wanted, key(place))
+        left, right = common_prefix_length(wanted, key(place - 1)), common_prefix_length(wanted, key(place))
         _walk_outward(self.entries, self.shared, place, left, right, out)
 
 

@@ -16,7 +16,7 @@ import numpy as np
 from smtflow.analogy.index import OVERLAP, PIECES, X, Y, Z, terms_of
 from smtflow.analogy.memory import AnalogyMemory
 from smtflow.analogy.pieces import Solutions, Tables, find_solutions, room_for, tables_for
-from smtflow.core.jit import lean_kernel
+from smtflow.core.jit import kernel
 from smtflow.core.nbest import NBest
 from smtflow.core.parallel import chunks, map_threads, with_progress
 from smtflow.core.ragged import Ragged, offsets_of
@@ -48,7 +48,7 @@ class _Answer(NamedTuple):
 _SILENCE = _Answer("", 0.0, 0.0, False)
 
 
-@lean_kernel
+@kernel
 def _solve_outputs(
     outputs: tuple[np.ndarray, np.ndarray],
     proportions: np.ndarray,

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smtflow.core.jit import inner, lean_kernel
+from smtflow.core.jit import inner, kernel
 
 MAX_SYMBOLS = 200
 NEVER = 10_000
@@ -53,7 +53,7 @@ def room_for(solutions: int, longest: int) -> Solutions:
     return Solutions(np.empty((solutions, 2 * longest), np.int32), np.empty(solutions, np.int64))
 
 
-@lean_kernel
+@kernel
 def _fill_layer(terms: Terms, layers: np.ndarray, depth: int, symbol: int) -> int:
     """The layer of the prefix whose `depth`-th symbol is `symbol`. Returns its least cell."""
     x, y, z = terms
@@ -82,7 +82,7 @@ def _last_cell(terms: Terms, layers: np.ndarray, depth: int) -> int:
     return min(layers[depth, i, j, STRAIGHT], layers[depth, i, j, CROSSED])
 
 
-@lean_kernel
+@kernel
 def count_pieces(terms: Terms, t: np.ndarray, layers: np.ndarray, most: int) -> int:
     """The fewest pieces of x : y :: z : t, or `NEVER` if it needs more than `most`."""
     if len(terms[0]) + len(t) != len(terms[1]) + len(terms[2]):
@@ -130,7 +130,7 @@ def _next_symbol(terms: Terms, tables: Tables, depth: int, budget: int) -> int:
     return best
 
 
-@lean_kernel
+@kernel
 def find_solutions(terms: Terms, tables: Tables, most: int, slack: int, found: Solutions) -> int:
     """Fill `found`, by pieces and then by symbols, and return the count.
 

@@ -9,7 +9,6 @@ from smtflow.core.annotated import Annotated
 from smtflow.core.nbest import Weights
 from smtflow.core.ragged import Ragged
 from smtflow.core.text import Text
-from smtflow.reorder.order import own_positions
 
 SEGMENTATION, ORDER = "Segmentation0", "Reordering0"
 _INITIAL_WEIGHTS = {SEGMENTATION: 0.3, ORDER: 1.0}
@@ -33,7 +32,9 @@ class Analyses:
     @classmethod
     def of(cls, words: Text) -> Self:
         """The words as they stand."""
-        return cls(words, Annotated(words), own_positions(words.sentences), np.arange(len(words) + 1))
+        return cls(
+            words, Annotated(words), words.sentences.position_of_each_value(), np.arange(len(words) + 1)
+        )
 
     def __len__(self) -> int:
         return len(self.words)

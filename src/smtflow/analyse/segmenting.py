@@ -10,7 +10,6 @@ from smtflow.core.lattice import Lattice, k_best
 from smtflow.core.ragged import Ragged, offsets_of, span_positions
 from smtflow.core.text import Text
 from smtflow.morph.corpus_segmenter import CorpusSegmenter, Cut
-from smtflow.reorder.order import own_positions
 
 # Keeps a sentence's first segmentation first where another ties with it.
 _TIE_BREAK = 1e-6
@@ -52,5 +51,5 @@ def segmented(
         totals = {SEGMENTATION: np.concatenate([np.empty(0), *(own for _, own in best)])}
     tokens = pieces.sentences.take(chosen.values)
     inputs = Text(pieces.vocab, Ragged(tokens.values, tokens.offsets[chosen.offsets])).compact()
-    origins = np.repeat(own_positions(chosen), tokens.lengths)
+    origins = np.repeat(chosen.position_of_each_value(), tokens.lengths)
     return Analyses(words, Annotated(inputs), origins, offsets, totals, k)

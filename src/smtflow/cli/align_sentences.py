@@ -26,7 +26,7 @@ def command(
     settings: Annotated[SentenceAlignOptions, FLATTEN] = SentenceAlignOptions(),
     threads: Threads = None,
 ) -> None:
-    """Align the sentences of parallel documents, and write source<TAB>target pairs.
+    """Align the sentences of parallel documents, and write `source<TAB>target` pairs.
 
     Given two folders, the output is a folder with NAME.tsv, or NAME.beads, for each file.
 

@@ -38,12 +38,7 @@ def command(
     scratch
         Folder for what outgrows --memory-mb. By default the output's; for standard output, $TMPDIR.
     """
-    import numpy as np
-
-    from smtflow.align.link_checks import check_links
-    from smtflow.core.lines import common_length, iter_lines
-    from smtflow.core.links import Links
-    from smtflow.core.text import Bitext, Text
+    from smtflow.align.files import read_linked_bitext
     from smtflow.phrases.counts import count_phrases
     from smtflow.phrases.extract import score_phrases
     from smtflow.phrases.moses_format import write_table_parts
@@ -55,15 +50,7 @@ def command(
     if not scratch and output != STANDARD_STREAM and not output.is_relative_to("/dev"):
         scratch = output.parent
 
-    # Line by line, since the text takes several times the memory of its ids.
-    sides = [Text.from_lines(iter_lines(path)) for path in (source, target)]
-    word_links = Links.from_lines(iter_lines(links), links)
-    files = [*(side.sentences for side in sides), word_links]
-    filled = [int(np.searchsorted(rows.offsets, rows.offsets[-1])) for rows in files]
-    length = common_length([source, target, links], list(map(len, files)), filled)
-    bitext, word_links = Bitext(*(side.slice(0, length) for side in sides)), word_links.slice(0, length)
-    check_links(bitext, word_links, links)
-
+    bitext, word_links = read_linked_bitext(source, target, links)
     batches = count_phrases(bitext, word_links, settings, threads=threads)
     parts = score_phrases(bitext, batches, settings, threads, scratch)
     if settings.hierarchical:

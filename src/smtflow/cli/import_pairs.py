@@ -24,7 +24,7 @@ def command(
     settings: Annotated[FileSettings, FLATTEN] = FileSettings(),
     threads: Threads = None,
 ) -> None:
-    """Print the pairs of a TSV, CSV, JSON Lines, `a ||| b`, TMX, XLIFF or PO file as source<TAB>target.
+    """Print the pairs of a TSV, CSV, JSON Lines, `a ||| b`, TMX, XLIFF or PO file as `source<TAB>target`.
 
     Parameters
     ----------

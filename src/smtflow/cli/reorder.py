@@ -103,7 +103,7 @@ def apply(
     annotated
         The input is CoNLL-U or word|lemma|tag text, as it must be if the model needs tags or heads.
     nbest
-        Print up to this many orders of each sentence, best first, as number<TAB>score<TAB>words.
+        Print up to this many orders of each sentence, best first, as `number<TAB>score<TAB>words`.
     positions
         After a tab, print where each word stood before, counted from 0.
     """

@@ -82,7 +82,7 @@ def apply(
     text: Annotated[bool, Parameter(negative=())] = False,
     threads: Threads = None,
 ) -> None:
-    """Segment a word a line, and print word<TAB>morph morph.
+    """Segment a word a line, and print `word<TAB>morph morph`.
 
     Parameters
     ----------

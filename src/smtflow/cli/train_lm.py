@@ -30,7 +30,6 @@ def command(
     from smtflow.lm.kneser_ney import train_lm
 
     sentences = Text.from_lines(iter_lines(text))
-    offsets = sentences.sentences.offsets
     # Blank lines at the end of a file are no sentences.
-    filled = sentences.slice(0, int(offsets.searchsorted(offsets[-1])))
+    filled = sentences.slice(0, sentences.sentences.filled_length)
     write_arpa(train_lm(filled, settings, threads), output, threads)

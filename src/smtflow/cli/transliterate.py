@@ -95,16 +95,11 @@ def mine(
     links
         Each pair's word links, as `0-0 1-2`; - is standard input.
     """
-    from smtflow.align.link_checks import check_links
-    from smtflow.core.lines import read_parallel, write_lines
-    from smtflow.core.links import Links
-    from smtflow.core.text import Bitext
+    from smtflow.align.files import read_linked_bitext
+    from smtflow.core.lines import write_lines
     from smtflow.translit.mining import mine_pairs
 
-    *sides, link_lines = read_parallel([source, target, links])
-    bitext, word_links = Bitext.from_lines(*sides), Links.from_lines(link_lines, links)
-    del sides, link_lines
-    check_links(bitext, word_links, links)
+    bitext, word_links = read_linked_bitext(source, target, links)
     write_lines(output, map("\t".join, mine_pairs(bitext, word_links, settings, threads)))
 
 

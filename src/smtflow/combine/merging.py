@@ -15,7 +15,7 @@ from typing import Self
 import numpy as np
 
 from smtflow.combine.pieces import Pieces
-from smtflow.core.jit import lean_kernel
+from smtflow.core.jit import kernel
 from smtflow.core.ragged import Ragged, offsets_of, span_positions
 from smtflow.metrics.ngrams import NgramItems
 from smtflow.metrics.sums import ORDERS
@@ -28,7 +28,7 @@ _LENGTH_PULL = 0.15
 _LEAST_GAIN = 1e-9
 
 
-@lean_kernel
+@kernel
 def _find_edits(words: np.ndarray, pairs: np.ndarray, common: np.ndarray, edits: np.ndarray) -> int:
     """A pair is the start and end in `words` of a line and of another. An edit is its pair, and a stretch of
     each. The stretches take in the shared word after them, which brings its space along."""

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from smtflow.core.ragged import Ragged, span_positions
+from smtflow.core.ragged import Ragged
 from smtflow.core.text import Text
 
 NO_HEAD = -1
@@ -41,7 +41,7 @@ class Annotated:
         tokens, heads = starts + origins, None
         if self.heads is not None:
             places = np.full(len(old.values), np.iinfo(np.int32).max)
-            np.minimum.at(places, tokens, span_positions(np.zeros(len(new), np.int64), new.lengths))
+            np.minimum.at(places, tokens, new.position_of_each_value())
             heads = self.heads[tokens]
             heads = np.where(heads == NO_HEAD, NO_HEAD, places[starts + heads.clip(0)]).astype(np.int32)
 

@@ -1,7 +1,7 @@
 """The project's JIT decorators.
 
 `kernel` marks a function that Python calls: it is cached on disk and releases the GIL.
-`inner` marks a small function that only compiled code calls: it is inlined and cannot allocate.
+`inner` marks a small function that only compiled code calls: it is inlined. Neither can allocate.
 """
 
 import fcntl
@@ -73,21 +73,12 @@ class _KernelCache(FunctionCache):
             return load_or_compile(signature)
 
 
-def _compile(function: Function, **options: Any) -> Function:
-    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, **options)(function)
+def kernel(function: Function) -> Function:
+    """Compile a function that only fills the arrays it is given, and so needs no reference counts."""
+    dispatcher = numba.njit(nogil=True, error_model="numpy", no_cfunc_wrapper=True, _nrt=False)(function)
     dispatcher._cache = _KernelCache(function)
     dispatcher.compile = partial(dispatcher._cache.in_turn, dispatcher.compile)
     return cast(Function, dispatcher)
-
-
-def kernel(function: Function) -> Function:
-    """Compile a function that may allocate arrays."""
-    return _compile(function, _nrt=True)
-
-
-def lean_kernel(function: Function) -> Function:
-    """Compile a function that only fills the arrays it is given, and so needs no reference counts."""
-    return _compile(function, _nrt=False)
 
 
 def inner(function: Function) -> Function:

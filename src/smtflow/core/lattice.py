@@ -11,7 +11,7 @@ import numpy as np
 
 from smtflow.core.hashing import HASH_SEED, mix, table_size
 from smtflow.core.heap import entry, heapify, remove_top, sift_down, top_item
-from smtflow.core.jit import inner, lean_kernel
+from smtflow.core.jit import inner, kernel
 from smtflow.core.ragged import Ragged
 
 
@@ -152,7 +152,7 @@ def _find_next_path(lattice: Lattice, work: _Work, count: int) -> int:
     return count
 
 
-@lean_kernel
+@kernel
 def _list_paths(lattice: Lattice, work: _Work, best: np.ndarray) -> int:
     """Fill `best` with whole paths. Returns how many there are, or -1 if `work` is too small."""
     _find_best_paths(lattice, work)
@@ -171,7 +171,7 @@ def _list_paths(lattice: Lattice, work: _Work, best: np.ndarray) -> int:
     return len(best)
 
 
-@lean_kernel
+@kernel
 def _trace(paths: np.ndarray, best: np.ndarray, offsets: np.ndarray, edges: np.ndarray) -> None:
     for rank in range(len(best)):
         path = best[rank]

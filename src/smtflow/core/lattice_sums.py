@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smtflow.core.jit import inner, lean_kernel
+from smtflow.core.jit import inner, kernel
 from smtflow.core.lattice import Lattice
 from smtflow.core.ragged import Ragged
 
@@ -91,7 +91,7 @@ def _add(work: _Work, node: int, prefix: int, log_weight: float, count: int) -> 
     return count + 1
 
 
-@lean_kernel
+@kernel
 def _forward(
     lattice: Lattice, work: _Work, paths: tuple[np.ndarray, np.ndarray], scale: float, ends: np.ndarray
 ) -> bool:

@@ -29,7 +29,7 @@ Model = TypeVar("Model")
 
 
 @contextmanager
-def _new_folder(folder: Path) -> Iterator[Path]:
+def new_model_folder(folder: Path) -> Iterator[Path]:
     """Build beside `folder`, then take its place. Only an earlier model is ever replaced."""
     if folder.exists() and not (folder / HEADER).exists() and (folder.is_file() or any(folder.iterdir())):
         raise InputError("this exists and is not a model. Choose another name.", folder)
@@ -45,7 +45,7 @@ def _new_folder(folder: Path) -> Iterator[Path]:
         shutil.rmtree(unfinished, ignore_errors=True)
 
 
-def _describe(array: np.ndarray) -> str:
+def describe_array(array: np.ndarray) -> str:
     return f"{array.dtype} {list(array.shape)}"
 
 
@@ -74,7 +74,7 @@ def _store(value: Any, folder: Path, name: str, share: bool) -> Any:
             _link_array(path, value)
         if not path.exists():
             save_array(path, np.ascontiguousarray(value))
-        return _describe(value)
+        return describe_array(value)
     if is_dataclass(value):
         return {f.name: inner(f.name, getattr(value, f.name)) for f in fields(value)}
     if isinstance(value, dict):
@@ -88,7 +88,7 @@ def _load_array(path: Path, description: str) -> np.ndarray:
     try:
         # Copy-on-write maps count as writable, so kernels are not compiled again for read-only arrays.
         array = np.lib.format.open_memmap(path, mode="c")
-        is_whole = _describe(array) == description and array.offset + array.nbytes == path.stat().st_size
+        is_whole = describe_array(array) == description and array.offset + array.nbytes == path.stat().st_size
     except (OSError, ValueError, EOFError, TypeError, OverflowError, SyntaxError, TokenError):
         is_whole = False
     if not (is_whole and array.flags.c_contiguous):
@@ -141,7 +141,7 @@ def _restore(kind: Any, stored: Any, folder: Path, name: str) -> Any:
 
 def save_model(model: Any, folder: str | Path, *, share: bool = False) -> None:
     """With `share`, arrays that were loaded from another model take no more room on the disk."""
-    with _new_folder(Path(folder).resolve()) as unfinished:
+    with new_model_folder(Path(folder).resolve()) as unfinished:
         header = {
             "format": FORMAT_VERSION,
             "kind": type(model).__name__,

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from smtflow.core.model_files import HEADER, _describe, _new_folder, save_array, save_model
+from smtflow.core.model_files import HEADER, describe_array, new_model_folder, save_array, save_model
 
 
 class ModelParts:
@@ -43,7 +43,7 @@ class ModelParts:
             with path.open("r+b") as stream:
                 np.lib.format.write_array_header_1_0(stream, array_header)
             *parents, field = name.split(".")
-            reduce(getitem, parents, header["fields"])[field] = _describe(np.load(path, mmap_mode="r"))
+            reduce(getitem, parents, header["fields"])[field] = describe_array(np.load(path, mmap_mode="r"))
             (rest / path.name).unlink()
         (rest / HEADER).write_text(json.dumps(header, indent=1, ensure_ascii=False), encoding="utf-8")
         for path in list(rest.iterdir()):
@@ -54,5 +54,5 @@ class ModelParts:
 @contextmanager
 def model_in_parts(folder: str | Path) -> Iterator[ModelParts]:
     """The folder appears only if the block, which must call `finish`, ends well."""
-    with _new_folder(Path(folder).resolve()) as unfinished:
+    with new_model_folder(Path(folder).resolve()) as unfinished:
         yield ModelParts(unfinished)

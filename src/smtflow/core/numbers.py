@@ -8,7 +8,7 @@ import math
 
 import numpy as np
 
-from smtflow.core.jit import inner, lean_kernel
+from smtflow.core.jit import inner, kernel
 
 MAX_FLOAT_BYTES = 24
 """Room enough for any number that `format_float` writes."""
@@ -107,13 +107,13 @@ def format_float(value: float, digits: int, text: np.ndarray, position: int) -> 
     return _put_digits(abs(exponent), count, count, text, position + 2)
 
 
-@lean_kernel
+@kernel
 def _parse_spans(text: np.ndarray, starts: np.ndarray, ends: np.ndarray, values: np.ndarray) -> None:
     for span in range(len(starts)):
         values[span] = parse_float(text, starts[span], ends[span])
 
 
-@lean_kernel
+@kernel
 def _format_rows(matrix: np.ndarray, digits: int, text: np.ndarray) -> int:
     size = 0
     for row in range(matrix.shape[0]):

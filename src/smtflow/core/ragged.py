@@ -51,8 +51,17 @@ class Ragged:
     def lengths(self) -> np.ndarray:
         return np.diff(self.offsets)
 
+    @property
+    def filled_length(self) -> int:
+        """The number of rows, without any empty ones at the end."""
+        return int(np.searchsorted(self.offsets, self.offsets[-1]))
+
     def row_of_each_value(self) -> np.ndarray:
         return np.repeat(np.arange(len(self)), self.lengths)
+
+    def position_of_each_value(self) -> np.ndarray:
+        """Within its row."""
+        return span_positions(np.zeros(len(self), np.int64), self.lengths)
 
     def slice(self, start: int, end: int) -> Self:
         """Rows `start` to `end`, sharing their values with this array."""

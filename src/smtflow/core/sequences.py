@@ -3,13 +3,14 @@
 The hash table is a plain array, so a stored set answers look-ups straight from a memory map.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
 from smtflow.core.hashing import hash_span, table_size
-from smtflow.core.jit import inner, lean_kernel
+from smtflow.core.jit import inner, kernel
 from smtflow.core.ragged import Ragged
 
 ABSENT = -1
@@ -34,7 +35,7 @@ def find_slot(
     return slot
 
 
-@lean_kernel
+@kernel
 def _find_spans(
     slots: np.ndarray,
     stored: np.ndarray,
@@ -48,7 +49,7 @@ def _find_spans(
         ids[span] = slots[find_slot(slots, stored, offsets, values, starts[span], ends[span])]
 
 
-@lean_kernel
+@kernel
 def _add_spans(
     slots: np.ndarray,
     stored: np.ndarray,
@@ -136,3 +137,10 @@ class SequenceSetBuilder:
         self.slots = np.full(table_size(2 * self._count), ABSENT, np.int32)
         self._count = 0
         self.add(known.values, known.offsets[:-1], known.offsets[1:])
+
+
+def common_prefix_length(first: Sequence, second: Sequence) -> int:
+    for place, (one, other) in enumerate(zip(first, second, strict=False)):
+        if one != other:
+            return place
+    return min(len(first), len(second))

@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from smtflow.core.jit import lean_kernel
+from smtflow.core.jit import kernel
 from smtflow.core.ragged import Ragged, offsets_of
 from smtflow.core.sequences import SequenceSet, SequenceSetBuilder
 
@@ -16,7 +16,7 @@ _SPACE, _NEWLINE = ord(" "), ord("\n")
 _BLOCK_LINES = 20_000
 
 
-@lean_kernel
+@kernel
 def _split_words(text: np.ndarray, starts: np.ndarray, ends: np.ndarray, line_lengths: np.ndarray) -> int:
     words = line = start = 0
     for position in range(len(text)):
@@ -31,7 +31,7 @@ def _split_words(text: np.ndarray, starts: np.ndarray, ends: np.ndarray, line_le
     return words
 
 
-@lean_kernel
+@kernel
 def _join_words(
     letters: np.ndarray, word_offsets: np.ndarray, ids: np.ndarray, line_offsets: np.ndarray, text: np.ndarray
 ) -> int:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from smtflow.align.aligner import Aligner
-from smtflow.align.alignment import iter_alignments
+from smtflow.align.alignment import Batch, map_batches
 from smtflow.align.indexed_corpus import MAX_SENTENCE_TOKENS
 from smtflow.core.text import Bitext
 
@@ -14,5 +14,5 @@ def pair_scores(aligner: Aligner, bitext: Bitext, wanted: np.ndarray, threads: i
     rows = np.flatnonzero(wanted & (longer <= MAX_SENTENCE_TOKENS))
     chosen = Bitext(bitext.source.take(rows), bitext.target.take(rows))
     scores = np.full(len(bitext), -np.inf, np.float32)
-    scores[rows] = np.concatenate([part.scores for part in iter_alignments(aligner, chosen, threads)])
+    scores[rows] = np.concatenate(list(map_batches(Batch.scores, aligner, chosen, threads)))
     return scores

@@ -4,7 +4,6 @@ Both are judged against the corpus itself, and only on ordinary words. Capitalis
 and numbers, URLs, placeholders and tags are the same in any language, so none of them is evidence.
 """
 
-import unicodedata
 from collections import defaultdict
 from typing import NamedTuple
 
@@ -14,6 +13,7 @@ import regex
 from smtflow.core.parallel import chunks
 from smtflow.core.ragged import Ragged, offsets_of
 from smtflow.core.text import Bitext, Text
+from smtflow.text.scripts import name_prefix
 
 # In half words. Fewer than four words may be a title, a command or a borrowed term.
 _ENOUGH_EVIDENCE = 8
@@ -43,9 +43,7 @@ def describe_words(text: Text) -> Words:
     evidence, scripts = np.zeros(len(text.vocab), np.uint8), defaultdict(list)
     for word_id, word in enumerate(text.vocab.words):
         if _is_word(word):
-            # A letter's Unicode name starts with its script. NFKC makes full-width letters Latin.
-            letter = unicodedata.normalize("NFKC", word[0])[0]
-            scripts[unicodedata.name(letter, "").partition(" ")[0]].append(word_id)
+            scripts[name_prefix(word[0])].append(word_id)
             evidence[word_id] = min(len(word), 2) if word == word.lower() else 0
     return Words(evidence, [np.array(ids) for ids in scripts.values()])
 

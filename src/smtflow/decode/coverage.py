@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 
-from smtflow.core.jit import inner, lean_kernel
+from smtflow.core.jit import inner, kernel
 from smtflow.core.sequences import ABSENT
 
 # The windows that a distortion limit of 6 allows. Their future costs are worked out once.
@@ -68,7 +68,7 @@ def future_cost(costs: FutureCosts, gap: int, window: int, end: int) -> float:
     return total + ((end != gap) & (gap < last)) * (jump + word * abs(end - gap))
 
 
-@lean_kernel
+@kernel
 def _fill(
     spans: np.ndarray,
     phrase_offsets: np.ndarray,
@@ -101,7 +101,7 @@ def future_costs(
     return FutureCosts(inside, to_end, np.full((rows, _COMMON_WINDOWS), np.nan), jumps)
 
 
-@lean_kernel
+@kernel
 def _mark_starts(spans: np.ndarray, walls: np.ndarray, limit: int, starts: np.ndarray) -> None:
     reach = len(spans)
     for gap in range(len(spans) - 1, -1, -1):

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from smtflow.core.annotated import Annotated
-from smtflow.core.jit import lean_kernel
+from smtflow.core.jit import kernel
 from smtflow.core.lattice import k_best
 from smtflow.core.lattice_sums import sum_paths
 from smtflow.core.nbest import (
@@ -60,7 +60,7 @@ class _Candidates(NamedTuple):
     summed_scores: np.ndarray
 
 
-@lean_kernel
+@kernel
 def _add_rows(values: np.ndarray, rows: np.ndarray, offsets: np.ndarray, sums: np.ndarray) -> None:
     for path in range(len(sums)):
         for step in range(offsets[path], offsets[path + 1]):

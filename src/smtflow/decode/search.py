@@ -14,7 +14,7 @@ from numba.core.caching import NullCache
 
 from smtflow.core.hashing import hash_span, table_size
 from smtflow.core.heap import entry, heapify, remove_top, top_item
-from smtflow.core.jit import inner, lean_kernel
+from smtflow.core.jit import inner, kernel
 from smtflow.core.lattice import Lattice
 from smtflow.decode import features
 from smtflow.decode.coverage import FutureCosts, JumpCosts, allowed_starts, cover, future_cost, future_costs
@@ -180,7 +180,7 @@ def _trim(graph: SearchGraph, edges: int, numbers: np.ndarray) -> tuple[int, int
     return nodes, left
 
 
-@lean_kernel
+@kernel
 def _fill_stacks(
     model: tuple[Guide, Scoring],
     sentence: Sentence,
@@ -219,7 +219,7 @@ def _fill_stacks(
 @cache
 def _uncached_fill_stacks() -> Callable[..., tuple[int, int, bool]]:
     """For a user's scorer. The disk cache would miss an edit to it, and would name types that others lack."""
-    dispatcher: Any = lean_kernel(_fill_stacks.py_func)  # type: ignore[attr-defined]
+    dispatcher: Any = kernel(_fill_stacks.py_func)  # type: ignore[attr-defined]
     dispatcher._cache = NullCache()
     return dispatcher
 

@@ -6,13 +6,13 @@ for a given factor or a class, it takes what most words with its longest known e
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import takewhile
 
 import numpy as np
 
 from smtflow.core.annotated import Annotated
 from smtflow.core.errors import InputError
 from smtflow.core.ragged import Ragged
+from smtflow.core.sequences import common_prefix_length
 from smtflow.core.text import Text
 from smtflow.core.vocab import Vocab
 from smtflow.factors.files import MISSING
@@ -42,7 +42,7 @@ def _ending(word: str, length: int) -> str:
 
 def _change(word: str, lemma: str) -> str:
     """From `cities` and `city`, `3:y`."""
-    shared = sum(takewhile(bool, map(str.__eq__, fold(word), fold(lemma))))
+    shared = common_prefix_length(fold(word), fold(lemma))
     return f"{len(word) - shared}:{lemma[shared:]}" if shared else "0:"
 
 

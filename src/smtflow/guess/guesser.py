@@ -21,9 +21,9 @@ from smtflow.morph.words import fold
 from smtflow.settings.guess import GuessSettings
 from smtflow.settings.morph import CompoundSettings
 from smtflow.settings.translit import AnswerSettings
+from smtflow.text.scripts import in_script, usual_script
 from smtflow.text.tokenizer import tokenize
 from smtflow.translit.joint import JointModel
-from smtflow.translit.scripts import in_script, usual_script
 
 _GUESSES = 10
 # Analogy finds an answer for almost any word, so it gets none that may be a name.

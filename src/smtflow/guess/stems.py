@@ -8,11 +8,11 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
-from os.path import commonprefix
 from typing import Self
 
 import numpy as np
 
+from smtflow.core.sequences import common_prefix_length
 from smtflow.guess.known import Guess, KnownWords
 
 MIN_STEM = 3
@@ -36,7 +36,7 @@ class Endings:
         votes: Counter[str] = Counter()
         for group in groups.values():
             for first, second in combinations(group[:_GROUP_LIMIT], 2):
-                stem = len(commonprefix((first, second)))  # noqa: RUF071 - these are words
+                stem = common_prefix_length(first, second)
                 if stem >= MIN_STEM and max(len(first), len(second)) - stem <= _MAX_ENDING:
                     votes[f"{first[stem:]}/{second[stem:]}"] += 1
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from smtflow.core.errors import InputError
 from smtflow.core.escaping import escape, unescape
-from smtflow.core.jit import lean_kernel
+from smtflow.core.jit import kernel
 from smtflow.core.lines import open_output, put_lines
 from smtflow.core.numbers import MAX_FLOAT_BYTES, format_float
 from smtflow.core.parallel import chunks, map_threads, with_progress
@@ -105,7 +105,7 @@ def read_arpa(path: str | Path, threads: int | None = None) -> NgramModel:
     return builder.model()
 
 
-@lean_kernel
+@kernel
 def _format_lines(
     entries: Entries, with_backoffs: bool, letters: np.ndarray, offsets: np.ndarray, text: np.ndarray
 ) -> int:

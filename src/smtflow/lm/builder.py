@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smtflow.core.jit import lean_kernel
+from smtflow.core.jit import kernel
 from smtflow.core.vocab import Vocab
 from smtflow.lm.model import (
     BACKOFF,
@@ -32,7 +32,7 @@ class Ngrams(NamedTuple):
     """float32; 0 at the highest order."""
 
 
-@lean_kernel
+@kernel
 def _insert(
     transitions: np.ndarray, context_states: np.ndarray, ngrams: Ngrams, next_states: np.ndarray
 ) -> None:
@@ -43,7 +43,7 @@ def _insert(
         row["log_probability"], row["next_state"] = ngrams.log_probabilities[ngram], next_states[ngram]
 
 
-@lean_kernel
+@kernel
 def _back_off(automaton: Automaton, states: np.ndarray, words: np.ndarray, scores: np.ndarray) -> None:
     """Read each word as if its state had no transition for it. The states are replaced by the next ones."""
     for ngram in range(len(states)):

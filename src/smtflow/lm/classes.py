@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smtflow.core.jit import inner, lean_kernel
+from smtflow.core.jit import inner, kernel
 from smtflow.core.parallel import map_threads, with_progress
 from smtflow.core.ragged import offsets_of
 from smtflow.core.text import Text
@@ -123,7 +123,7 @@ def _best_class(state: _Clustering, x_log_x: np.ndarray, best: int, repeats: int
     return best
 
 
-@lean_kernel
+@kernel
 def _exchange(
     state: _Clustering, words: _Words, x_log_x: np.ndarray, order: np.ndarray, choices: np.ndarray
 ) -> None:

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smtflow.core.jit import lean_kernel
+from smtflow.core.jit import kernel
 from smtflow.core.parallel import chunks, map_threads, with_progress
 from smtflow.core.ragged import Ragged, offsets_of
 from smtflow.core.scratch import Scratch
@@ -74,7 +74,7 @@ def _sorted_by_context(windows: np.ndarray, words: int) -> np.ndarray:
     return windows
 
 
-@lean_kernel
+@kernel
 def _count_order(
     windows: _Windows, column: int, latest: np.ndarray, shorter_counts: np.ndarray, ngrams: Counts
 ) -> int:

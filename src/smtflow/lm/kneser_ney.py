@@ -27,7 +27,7 @@ import numpy as np
 
 from smtflow.core.discounts import FALLBACK_DISCOUNTS, counts_of_counts, discounts_of_tally
 from smtflow.core.errors import InputError
-from smtflow.core.jit import lean_kernel
+from smtflow.core.jit import kernel
 from smtflow.core.model_files import load_model
 from smtflow.core.model_parts import model_in_parts
 from smtflow.core.parallel import map_threads, with_progress
@@ -83,14 +83,14 @@ class _Pieces(NamedTuple):
     backoffs: Iterator[np.ndarray]
 
 
-@lean_kernel
+@kernel
 def _rank(words: np.ndarray, seen: np.ndarray, ranks: np.ndarray) -> None:
     for ngram in range(len(words)):
         ranks[ngram] = seen[words[ngram]]
         seen[words[ngram]] += 1
 
 
-@lean_kernel
+@kernel
 def _interpolate(
     ngrams: Counts, discounts: np.ndarray, probabilities: np.ndarray, backoffs: np.ndarray
 ) -> None:

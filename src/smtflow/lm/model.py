@@ -19,7 +19,7 @@ import numpy as np
 
 from smtflow.core.errors import InputError
 from smtflow.core.hashing import HASH_SEED, mix
-from smtflow.core.jit import inner, lean_kernel
+from smtflow.core.jit import inner, kernel
 from smtflow.core.parallel import chunks, map_threads, with_progress
 from smtflow.core.sequences import ABSENT
 from smtflow.core.text import Text
@@ -85,7 +85,7 @@ def advance(automaton: Automaton, state: int, word: int) -> tuple[float, int]:
     return log_weight + row["log_probability"], row["next_state"]
 
 
-@lean_kernel
+@kernel
 def _score(automaton: Automaton, words: np.ndarray, offsets: np.ndarray, scores: np.ndarray) -> None:
     for sentence in range(len(scores)):
         state, end = automaton.begin_state, offsets[sentence + 1]

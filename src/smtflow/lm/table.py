@@ -7,7 +7,7 @@ from itertools import chain
 import numpy as np
 
 from smtflow.core.errors import InputError
-from smtflow.core.jit import lean_kernel
+from smtflow.core.jit import kernel
 from smtflow.core.parallel import map_threads, with_progress
 from smtflow.core.scratch import Scratch
 from smtflow.lm.bins import Pile, bin_count, collect, deal
@@ -27,13 +27,13 @@ def slot_count(ngrams: int) -> int:
     return _SLOTS_PER_NGRAM * ngrams + 1
 
 
-@lean_kernel
+@kernel
 def _find_segments(rows: np.ndarray, slots: int, segment_slots: int, segments: np.ndarray) -> None:
     for number in range(len(rows)):
         segments[number] = home_slot(slots, rows[number]["state"], rows[number]["word"]) // segment_slots
 
 
-@lean_kernel
+@kernel
 def _insert(rows: np.ndarray, slots: int, start: int, segment: np.ndarray) -> int:
     """Rows that run off the segment's end move to the front of `rows`. Returns how many."""
     left = 0

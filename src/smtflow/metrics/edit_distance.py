@@ -6,14 +6,14 @@ above. A longer hypothesis takes one pass for each 64 tokens, which hands its la
 
 import numpy as np
 
-from smtflow.core.jit import lean_kernel
+from smtflow.core.jit import kernel
 from smtflow.core.ragged import Ragged
 
 _BITS = 64
 _ZERO, _ONE = np.uint64(0), np.uint64(1)
 
 
-@lean_kernel
+@kernel
 def _distances(
     tokens: np.ndarray,
     rows: np.ndarray,

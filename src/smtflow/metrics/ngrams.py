@@ -12,7 +12,7 @@ import numpy as np
 from numba.extending import intrinsic
 
 from smtflow.core.hashing import HASH_SEED, mix, table_size
-from smtflow.core.jit import lean_kernel
+from smtflow.core.jit import kernel
 from smtflow.core.ragged import Ragged, offsets_of
 
 LISTS_PER_CHUNK = 64
@@ -22,7 +22,7 @@ _NO_ITEM = 0
 _KEY, _NEXT_OCCURRENCE, _LAST_ROW, _LAST_ITEM = range(4)
 
 
-@lean_kernel
+@kernel
 def _number_items(
     tokens: np.ndarray,
     rows: np.ndarray,
@@ -63,7 +63,7 @@ def _number_items(
         first_items[group, len(items)] = count
 
 
-@lean_kernel
+@kernel
 def _spread_weights(items: np.ndarray, rows: np.ndarray, weights: np.ndarray, totals: np.ndarray) -> None:
     for order in range(len(items)):
         for row in range(len(weights)):
@@ -71,7 +71,7 @@ def _spread_weights(items: np.ndarray, rows: np.ndarray, weights: np.ndarray, to
                 totals[items[order, position]] += weights[row]
 
 
-@lean_kernel
+@kernel
 def _sum_values(items: np.ndarray, rows: np.ndarray, values: np.ndarray, sums: np.ndarray) -> None:
     for order in range(len(items)):
         for row in range(len(sums)):
@@ -86,7 +86,7 @@ def _popcount(typing_context: Any, word: Any) -> Any:
     return word(word), lambda context, builder, signature, arguments: builder.ctpop(arguments[0])
 
 
-@lean_kernel
+@kernel
 def _set_bits(items: np.ndarray, rows: np.ndarray, item_bits: np.ndarray, bits: np.ndarray) -> None:
     for order in range(len(items)):
         for row in range(len(rows) - 1):
@@ -96,7 +96,7 @@ def _set_bits(items: np.ndarray, rows: np.ndarray, item_bits: np.ndarray, bits: 
                     bits[order, bit >> 6, row] |= 1 << (bit & 63)
 
 
-@lean_kernel
+@kernel
 def _count_shared_bits(bits: np.ndarray, rows: np.ndarray, matches: np.ndarray) -> None:
     for order in range(len(bits)):
         for row in range(len(rows)):

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smtflow.core.jit import inner, lean_kernel
+from smtflow.core.jit import inner, kernel
 from smtflow.core.parallel import chunks, map_threads, with_progress
 from smtflow.core.ragged import Ragged
 from smtflow.core.sequences import SequenceSet, SequenceSetBuilder
@@ -122,7 +122,7 @@ def _backward(batch: Batch, word: int, counts: Counts, work: _Work) -> None:
                 counts.transition_counts[previous, tag] += work.ended[start, previous] * mass
 
 
-@lean_kernel
+@kernel
 def _update_words(batch: Batch, counts: Counts, work: _Work) -> None:
     for word in range(len(batch.morphs)):
         _take_out(batch, word, counts, work)

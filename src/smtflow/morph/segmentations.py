@@ -14,7 +14,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from smtflow.core.errors import InputError
-from smtflow.core.jit import lean_kernel
+from smtflow.core.jit import kernel
 from smtflow.core.lattice import Lattice, k_best
 from smtflow.core.parallel import chunks, map_threads, with_progress
 from smtflow.core.ragged import Ragged
@@ -59,7 +59,7 @@ def cut_at(word: str, cuts: Sequence[int]) -> tuple[str, ...]:
     return tuple(word[start:end] for start, end in pairwise((0, *cuts, len(word))))
 
 
-@lean_kernel
+@kernel
 def _viterbi(shape: Shape, scores: np.ndarray, totals: np.ndarray, cuts: np.ndarray) -> None:
     """For each word and node, the best score and that path's cuts, a bit for each position."""
     for word in range(len(scores)):

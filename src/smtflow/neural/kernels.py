@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smtflow.core.jit import inner, lean_kernel
+from smtflow.core.jit import inner, kernel
 from smtflow.core.simd import LANES, add, lane_sum, load, multiply_add, spread, store
 
 _UNLISTED_LOGIT = -60.0
@@ -52,7 +52,7 @@ def _dot(left: np.ndarray, start: int, right: np.ndarray, origin: int, width: in
     return lane_sum(total)
 
 
-@lean_kernel
+@kernel
 def embed(embeddings: Rows, pieces: np.ndarray, ids: np.ndarray, inputs: np.ndarray) -> None:
     values, width = embeddings
     for slot in range(len(ids)):
@@ -69,7 +69,7 @@ def embed(embeddings: Rows, pieces: np.ndarray, ids: np.ndarray, inputs: np.ndar
             )
 
 
-@lean_kernel
+@kernel
 def embed_backward(
     gradients: RowGradients, width: int, pieces: np.ndarray, ids: np.ndarray, errors: np.ndarray
 ) -> None:
@@ -80,7 +80,7 @@ def embed_backward(
             _add_scaled(gradients.values, row * width, errors, slot * width, 1.0, width)
 
 
-@lean_kernel
+@kernel
 def list_logits(listed: Rows, lists: Lists, hidden: np.ndarray, logits: np.ndarray) -> None:
     values, width = listed
     for step in range(len(logits)):
@@ -92,7 +92,7 @@ def list_logits(listed: Rows, lists: Lists, hidden: np.ndarray, logits: np.ndarr
             logits[step, entry - start] = lists.logits[entry] + product
 
 
-@lean_kernel
+@kernel
 def list_backward(
     listed: Rows, gradients: RowGradients, lists: Lists, hidden: tuple, errors: np.ndarray
 ) -> None:
@@ -108,7 +108,7 @@ def list_backward(
                 _add_scaled(gradients.values, word * width, hidden[0], step * width, error, width)
 
 
-@lean_kernel
+@kernel
 def step_rows(rows: Rows, gradients: RowGradients, rate: float) -> None:
     """RMSProp with one scale for each row, over the rows that were touched. Clears the gradients."""
     values, width = rows
@@ -126,7 +126,7 @@ def step_rows(rows: Rows, gradients: RowGradients, rate: float) -> None:
                 store(gradients.values, k, spread(0))
 
 
-@lean_kernel
+@kernel
 def step_adam(
     weights: np.ndarray,
     gradient: np.ndarray,

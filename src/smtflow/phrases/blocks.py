@@ -7,7 +7,7 @@ to the next block mirrors this. An edge of both sentences counts as a block.
 
 import numpy as np
 
-from smtflow.core.jit import inner, lean_kernel
+from smtflow.core.jit import inner, kernel
 from smtflow.phrases.linked_corpus import LinkedCorpus
 from smtflow.phrases.occurrences import Occurrences
 from smtflow.phrases.table import DISCONTINUOUS, MONOTONE, ORIENTATIONS, SWAP
@@ -36,7 +36,7 @@ def _orientation(corpus: LinkedCorpus, start: int, end: int, neighbour: int, ste
     return MONOTONE if links == 0 and is_at_edge else DISCONTINUOUS
 
 
-@lean_kernel
+@kernel
 def _count(corpus: LinkedCorpus, occurrences: Occurrences, pairs: np.ndarray, counts: np.ndarray) -> None:
     for row in range(len(pairs)):
         start, end = occurrences.source_starts[row], occurrences.source_ends[row]

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from smtflow.core.errors import InputError
-from smtflow.core.jit import lean_kernel
+from smtflow.core.jit import kernel
 from smtflow.core.links import Links
 from smtflow.core.parallel import map_threads
 from smtflow.core.ragged import offsets_of
@@ -53,7 +53,7 @@ class _RunningWeights(NamedTuple):
     target: np.ndarray
 
 
-@lean_kernel
+@kernel
 def _copy_words(words: np.ndarray, starts: np.ndarray, ends: np.ndarray, copied: np.ndarray) -> None:
     done = 0
     for row in range(len(starts)):
@@ -70,7 +70,7 @@ def _phrases(side: Side, starts: np.ndarray, ends: np.ndarray) -> tuple[np.ndarr
     return words, lengths.astype(np.int8)
 
 
-@lean_kernel
+@kernel
 def _copy_links(target: Side, occurrences: Occurrences, links: np.ndarray) -> None:
     done = 0
     for row in range(len(occurrences.target_starts)):
@@ -100,7 +100,7 @@ class _Numbering(NamedTuple):
     tallies: np.ndarray
 
 
-@lean_kernel
+@kernel
 def _arrange(
     rows: np.ndarray,
     by_count: np.ndarray,

@@ -6,7 +6,7 @@ A fingerprint is 96 bits of hash. Among a billion phrases, the chance that two s
 import numpy as np
 
 from smtflow.core.hashing import HASH_SEED, mix, table_size
-from smtflow.core.jit import inner, lean_kernel
+from smtflow.core.jit import inner, kernel
 from smtflow.core.ragged import Ragged
 from smtflow.core.sequences import ABSENT
 
@@ -17,7 +17,7 @@ SPARE = 3
 _SECOND_SEED = 0x5851F42D4C957F2D
 
 
-@lean_kernel
+@kernel
 def _fingerprint(words: np.ndarray, starts: np.ndarray, ends: np.ndarray, rows: np.ndarray) -> None:
     first, second = HASH_SEED, _SECOND_SEED
     start = end = 0
@@ -47,7 +47,7 @@ def _differ(rows: np.ndarray, one: int, other: int, last: int) -> bool:
     return gaps != 0
 
 
-@lean_kernel
+@kernel
 def _number(rows: np.ndarray, last: int, slots: np.ndarray, ids: np.ndarray, firsts: np.ndarray) -> int:
     distinct = 0
     for row in range(len(rows)):
@@ -70,7 +70,7 @@ def number_rows(rows: np.ndarray, *, with_spare: bool = False) -> tuple[np.ndarr
     return ids, firsts[:distinct]
 
 
-@lean_kernel
+@kernel
 def _group(keys: np.ndarray, offsets: np.ndarray, rows: np.ndarray) -> None:
     for key in keys:
         offsets[key] += 1
@@ -93,7 +93,7 @@ def phrase_hashes(phrases: Ragged) -> np.ndarray:
     return fingerprints(phrases.values, bounds[:-1], bounds[1:])[:, 0].copy()
 
 
-@lean_kernel
+@kernel
 def _place(hashes: np.ndarray, first_id: int, slots: np.ndarray) -> None:
     for row in range(len(hashes)):
         slot = hashes[row] & (len(slots) - 1)

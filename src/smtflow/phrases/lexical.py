@@ -9,7 +9,7 @@ the phrase, and the log weight of a span is the difference of two running sums.
 
 import numpy as np
 
-from smtflow.core.jit import inner, lean_kernel
+from smtflow.core.jit import inner, kernel
 from smtflow.core.parallel import chunks
 from smtflow.core.sequences import SequenceSetBuilder
 from smtflow.phrases.linked_corpus import Side
@@ -88,7 +88,7 @@ def _compare(target: Side, occurrences: Occurrences, one: int, other: int) -> in
     return 0
 
 
-@lean_kernel
+@kernel
 def _elect(
     target: Side,
     occurrences: Occurrences,
@@ -129,7 +129,7 @@ def typical_occurrences(
     return winners
 
 
-@lean_kernel
+@kernel
 def _weigh(running: np.ndarray, occurrences: Occurrences, rows: np.ndarray, weights: np.ndarray) -> None:
     for pair in range(len(rows)):
         row = rows[pair]

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from smtflow.core.errors import InputError
-from smtflow.core.jit import lean_kernel
+from smtflow.core.jit import kernel
 from smtflow.core.lines import MAX_LINE_CHARACTERS, open_input
 from smtflow.core.numbers import parse_floats
 from smtflow.core.ragged import Ragged, offsets_of, span_positions
@@ -32,7 +32,7 @@ def link_vocab() -> Vocab:
     )[0]
 
 
-@lean_kernel
+@kernel
 def _split_fields(text: np.ndarray, starts: np.ndarray, ends: np.ndarray, lengths: np.ndarray) -> None:
     """Find the tokens, and count those of each field. Fields after the fifth are passed over."""
     tokens = line = field = start = 0

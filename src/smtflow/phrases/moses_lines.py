@@ -12,7 +12,7 @@ from numba.extending import intrinsic
 
 from smtflow.core.escaping import escape
 from smtflow.core.hashing import mix
-from smtflow.core.jit import inner, lean_kernel
+from smtflow.core.jit import inner, kernel
 from smtflow.core.numbers import MAX_FLOAT_BYTES, format_float
 from smtflow.core.parallel import chunks, map_threads, with_progress
 from smtflow.core.ragged import Ragged, offsets_of
@@ -99,7 +99,7 @@ def _put_number(value: float, is_score: bool, recalled: np.ndarray, text: np.nda
     return _put(text, recalled[slot, 1], recalled[slot, 2], text, size)
 
 
-@lean_kernel
+@kernel
 def _put_lines(
     words: tuple[_Words, ...],
     numbers: tuple[np.ndarray, ...],

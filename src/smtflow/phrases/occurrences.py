@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smtflow.core.jit import inner, lean_kernel
+from smtflow.core.jit import inner, kernel
 from smtflow.phrases.batches import Batch
 from smtflow.phrases.linked_corpus import LinkedCorpus, Side, is_unaligned
 
@@ -38,7 +38,7 @@ def _links_stay_inside(target: Side, low: int, high: int, source_start: int, sou
     return True
 
 
-@lean_kernel
+@kernel
 def _find(corpus: LinkedCorpus, batch: Batch, max_length: int, spans: np.ndarray) -> int:
     """Returns how many occurrences there are, which may be more than `spans` has room for."""
     source, target = corpus.source, corpus.target

@@ -18,7 +18,7 @@ from pathlib import Path
 import numpy as np
 
 from smtflow.align.link_checks import check_links
-from smtflow.core.jit import inner, lean_kernel
+from smtflow.core.jit import inner, kernel
 from smtflow.core.links import Links
 from smtflow.core.parallel import chunks, map_threads, with_progress
 from smtflow.core.ragged import Ragged
@@ -37,7 +37,7 @@ GAP, FORWARD, CONTINUE, IDENTICAL, BACK = range(5)
 _MOST_GAPS_PASSED = 31
 FIRST_UNIT = BACK + _MOST_GAPS_PASSED + 1
 # Four to get to a word, and one to cover it.
-_MOST_FOR_A_STEP = 5
+MOST_FOR_A_STEP = 5
 _CHUNK_SENTENCES = 5000
 
 
@@ -74,7 +74,7 @@ def jump(
     )
 
 
-@lean_kernel
+@kernel
 def _write_operations(steps: Steps, covered: np.ndarray, operations: np.ndarray) -> None:
     """Fill a row of `operations` for each step. `covered` holds the last sentence that covered a position."""
     for sentence in range(len(steps.offsets) - 1):
@@ -93,10 +93,10 @@ def _write_operations(steps: Steps, covered: np.ndarray, operations: np.ndarray)
 
 
 def _operations(steps: Steps) -> Ragged:
-    operations = np.full((len(steps.units), _MOST_FOR_A_STEP), NOTHING, np.int32)
+    operations = np.full((len(steps.units), MOST_FOR_A_STEP), NOTHING, np.int32)
     _write_operations(steps, np.full(steps.positions.max(initial=0) + 2, -1), operations)
     used = np.flatnonzero(operations != NOTHING)
-    return Ragged(operations.ravel()[used], np.searchsorted(used, _MOST_FOR_A_STEP * steps.offsets))
+    return Ragged(operations.ravel()[used], np.searchsorted(used, MOST_FOR_A_STEP * steps.offsets))
 
 
 def operation_sequences(

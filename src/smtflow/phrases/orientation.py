@@ -7,7 +7,7 @@ to the next phrase mirrors this. The two sentences count as linked at their star
 
 import numpy as np
 
-from smtflow.core.jit import inner, lean_kernel
+from smtflow.core.jit import inner, kernel
 from smtflow.phrases.linked_corpus import LinkedCorpus, Side
 from smtflow.phrases.occurrences import Occurrences
 from smtflow.phrases.table import DISCONTINUOUS, MONOTONE, ORIENTATIONS, SWAP
@@ -24,7 +24,7 @@ def _orientation(target: Side, neighbour: int, monotone_source: int, swap_source
     return MONOTONE if monotone else SWAP
 
 
-@lean_kernel
+@kernel
 def _count(corpus: LinkedCorpus, occurrences: Occurrences, pairs: np.ndarray, counts: np.ndarray) -> None:
     source, target = corpus.source, corpus.target
     for row in range(len(pairs)):

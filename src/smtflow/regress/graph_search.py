@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smtflow.core.jit import lean_kernel
+from smtflow.core.jit import kernel
 from smtflow.core.lattice import Lattice, k_best
 from smtflow.core.nbest import Layout, NBest, Weights, weight_vector
 from smtflow.core.parallel import map_threads, with_progress
@@ -62,7 +62,7 @@ class _Beam(NamedTuple):
     """[walks, nodes]"""
 
 
-@lean_kernel
+@kernel
 def _advance_all(
     automaton: Automaton, states: np.ndarray, words: np.ndarray, scores: np.ndarray, following: np.ndarray
 ) -> None:

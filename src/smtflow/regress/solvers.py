@@ -13,7 +13,7 @@ import numpy as np
 from scipy.linalg import solve
 from scipy.sparse import csr_array
 
-from smtflow.core.jit import inner, lean_kernel
+from smtflow.core.jit import inner, kernel
 
 
 def ridge(sources: csr_array, targets: csr_array, wanted: np.ndarray, strength: float) -> np.ndarray:
@@ -48,7 +48,7 @@ def _correlate(
             correlations[by_instance.columns[other]] += value * by_instance.values[other]
 
 
-@lean_kernel
+@kernel
 def _take_steps(
     problem: _Problem, strength: float, step: float, correlations: np.ndarray, steps: np.ndarray
 ) -> None:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from smtflow.core.jit import lean_kernel
+from smtflow.core.jit import kernel
 from smtflow.core.links import Links
 
 
@@ -23,7 +23,7 @@ class OrderMeasures:
     """The share of steps, between linked source words read in the target's order, that are jumps."""
 
 
-@lean_kernel
+@kernel
 def _count_pairs(links: np.ndarray, offsets: np.ndarray, crossing: np.ndarray, parallel: np.ndarray) -> None:
     for sentence in range(len(offsets) - 1):
         for second in range(offsets[sentence], offsets[sentence + 1]):

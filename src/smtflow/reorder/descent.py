@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smtflow.core.jit import lean_kernel
+from smtflow.core.jit import kernel
 from smtflow.core.parallel import chunks, with_progress
 from smtflow.core.ragged import offsets_of, span_positions
 from smtflow.core.simd import LANES, add, lane_sum, load, multiply_add, spread, store
@@ -30,7 +30,7 @@ class Examples(NamedTuple):
     linked: np.ndarray
 
 
-@lean_kernel
+@kernel
 def _add_rows(table: np.ndarray, rows: np.ndarray, vectors: np.ndarray) -> None:
     for token in range(len(rows)):
         vector = vectors[token]
@@ -52,7 +52,7 @@ class _Table(NamedTuple):
     squares: np.ndarray
 
 
-@lean_kernel
+@kernel
 def _step_rows(table: _Table, rows: np.ndarray, by_vectors: np.ndarray, rate: float) -> None:
     width, zero = by_vectors.shape[1], np.float32(0)
     for token in range(len(rows)):

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smtflow.core.jit import inner, lean_kernel
+from smtflow.core.jit import inner, kernel
 from smtflow.core.simd import LANES, load, multiply_add, spread, store
 
 _HALF, _ONE = np.float32(0.5), np.float32(1)
@@ -57,7 +57,7 @@ def _open(squashed: np.float32) -> np.float32:
     return _HALF + _HALF * squashed
 
 
-@lean_kernel
+@kernel
 def run_forward(states: States, recurrent: np.ndarray, offsets: np.ndarray) -> None:
     """`recurrent` is U, [2, units, 4 units]. The earlier outputs and cells must be zero on entry."""
     units = states.cells.shape[2]
@@ -82,7 +82,7 @@ def run_forward(states: States, recurrent: np.ndarray, offsets: np.ndarray) -> N
                         store(states.earlier_outputs[following, side], unit, load(outputs, unit))
 
 
-@lean_kernel
+@kernel
 def run_backward(
     states: States, transposed: np.ndarray, offsets: np.ndarray, errors: np.ndarray, carried: np.ndarray
 ) -> None:

@@ -10,7 +10,7 @@ import numpy as np
 from smtflow.core.errors import InputError
 from smtflow.core.lines import iter_raw_lines
 from smtflow.core.links import Links
-from smtflow.core.ragged import Ragged, offsets_of, span_positions
+from smtflow.core.ragged import Ragged, offsets_of
 from smtflow.core.text import Text
 from smtflow.settings.reorder import MAX_ORDERS
 
@@ -44,15 +44,6 @@ class Orders:
         return np.repeat(np.arange(len(self)), np.diff(self.offsets))
 
 
-class Blocks(NamedTuple):
-    """What must not move. Both are bool [tokens]."""
-
-    walls: np.ndarray
-    """Nothing moves across such a token."""
-    glued: np.ndarray
-    """Such a token stays straight after the one before it."""
-
-
 class Units(NamedTuple):
     """Runs of glued tokens, which move as one."""
 
@@ -75,12 +66,8 @@ def check_count(k: int) -> None:
         raise InputError(f"{k} orders of a sentence cannot be given. Ask for 1 to {MAX_ORDERS}.")
 
 
-def own_positions(rows: Ragged) -> np.ndarray:
-    """Each value's position in its row."""
-    return span_positions(np.zeros(len(rows), np.int64), rows.lengths)
-
-
 def find_units(sentences: Ragged, blocks: tuple[np.ndarray, np.ndarray] | None) -> Units:
+    """`blocks` are bool [tokens]: walls, which nothing crosses, and tokens glued to the one before them."""
     size = len(sentences.values)
     walls, glued = np.zeros((2, size), bool) if blocks is None else (np.asarray(b, bool) for b in blocks)
     if walls.shape != (size,) or glued.shape != (size,):

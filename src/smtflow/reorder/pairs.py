@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smtflow.core.jit import inner, lean_kernel
+from smtflow.core.jit import inner, kernel
 from smtflow.core.simd import LANES, add, lane_sum, load, multiply_add, spread, store
 
 _ZERO = np.float32(0)
@@ -57,7 +57,7 @@ def _log_odds(layer: PairLayer, row: _Row, left: int, distance: int) -> np.float
     return lane_sum(total)
 
 
-@lean_kernel
+@kernel
 def score_pairs(layer: PairLayer, row: _Row, offsets: np.ndarray, log_odds: np.ndarray) -> None:
     """Fill `log_odds[i, j - i]`."""
     for sentence in range(len(offsets) - 1):
@@ -101,7 +101,7 @@ class Lesson(NamedTuple):
     """A pair's loss is weighted by both its tokens and by its distance."""
 
 
-@lean_kernel
+@kernel
 def add_pair_slopes(
     layer: PairLayer, row: _Row, lesson: Lesson, slopes: PairLayer, errors: np.ndarray
 ) -> None:

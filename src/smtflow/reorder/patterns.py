@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from smtflow.core.annotated import NO_HEAD, Annotated
-from smtflow.reorder.order import own_positions
 from smtflow.text.marks import JOINER
 
 SIDES = ("left", "right")
@@ -26,7 +25,7 @@ class Condition:
     def matches(self, source: Annotated) -> np.ndarray:
         if self.name == "side":
             assert source.heads is not None
-            is_right = own_positions(source.words.sentences) > source.heads
+            is_right = source.words.sentences.position_of_each_value() > source.heads
             accepted = np.array([self._accepts(side) for side in SIDES])
             return (accepted[is_right.astype(int)] & (source.heads != NO_HEAD)) != self.negated
         text = source.words if self.name == "word" else source.factors[self.name]

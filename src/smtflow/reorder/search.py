@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smtflow.core.jit import inner, lean_kernel
+from smtflow.core.jit import inner, kernel
 from smtflow.core.ragged import Ragged, offsets_of, span_positions
 from smtflow.reorder.order import Orders, Units
 
@@ -122,7 +122,7 @@ def _read_order(chart: _Chart, length: int, rank: int, order: np.ndarray) -> Non
             size = _push(stack, size, (end, right, kind, step >> 16 & 0xFF, right_place))
 
 
-@lean_kernel
+@kernel
 def _search(chart: _Chart, gains: np.ndarray, units: Units, swap_cost: float, found: _Found) -> None:
     for sentence in range(len(units.offsets) - 1):
         start, end = units.offsets[sentence], units.offsets[sentence + 1]

@@ -14,7 +14,7 @@ import numpy as np
 
 from smtflow.core.errors import InputError
 from smtflow.core.heap import MAX_ITEMS, entry, heapify, remove_top, sift_down, top_item
-from smtflow.core.jit import inner, lean_kernel
+from smtflow.core.jit import inner, kernel
 from smtflow.core.ragged import Ragged
 from smtflow.core.text import Text
 from smtflow.select.ngrams import distinct_ngrams, held_ngrams, sentence_counts
@@ -79,7 +79,7 @@ def _decay(scores: _Scores, row: int) -> None:
         scores.values[ngram] = value if value > _LEAST_VALUE else 0.0
 
 
-@lean_kernel
+@kernel
 def _take_best(scores: _Scores, costs: np.ndarray, budget: int, heap: np.ndarray, taken: np.ndarray) -> int:
     size = count = 0
     for row in range(len(costs)):

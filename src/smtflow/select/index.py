@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 
 from smtflow.core.errors import InputError
-from smtflow.core.jit import lean_kernel
+from smtflow.core.jit import kernel
 from smtflow.core.parallel import map_threads, with_progress
 from smtflow.core.ragged import Ragged, offsets_of
 from smtflow.core.sequences import ABSENT, SequenceSet
@@ -23,7 +23,7 @@ from smtflow.settings.select import DecaySettings
 ROWS_PER_NGRAM = 200
 
 
-@lean_kernel
+@kernel
 def _fill_lists(
     held: np.ndarray,
     offsets: np.ndarray,

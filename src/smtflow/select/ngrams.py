@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from smtflow.core.jit import lean_kernel
+from smtflow.core.jit import kernel
 from smtflow.core.parallel import chunks, map_threads
 from smtflow.core.ragged import Ragged, span_positions
 from smtflow.core.sequences import ABSENT, SequenceSet, SequenceSetBuilder, find_slot
@@ -26,7 +26,7 @@ def distinct_ngrams(sentences: Ragged, order: int) -> SequenceSet:
     return SequenceSet(builder.rows(), builder.slots)
 
 
-@lean_kernel
+@kernel
 def _list_held(
     table: tuple[np.ndarray, np.ndarray, np.ndarray],
     tokens: np.ndarray,

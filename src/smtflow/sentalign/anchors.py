@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from smtflow.core.jit import lean_kernel
+from smtflow.core.jit import kernel
 from smtflow.core.parallel import chunks
 from smtflow.core.ragged import Ragged
 from smtflow.sentalign.band import Guide, guide_through
@@ -87,7 +87,7 @@ def word_anchors(source: Stems, target: Stems, matches: Matches) -> Anchors:
     return Anchors(*np.divmod(keys[best], len(target)), weights[best])
 
 
-@lean_kernel
+@kernel
 def _heaviest_chain(columns: np.ndarray, weights: np.ndarray, tree: np.ndarray, chain: np.ndarray) -> int:
     """Point 0 is the start. `tree` is a Fenwick tree of the best point up to each column.
 

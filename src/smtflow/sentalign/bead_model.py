@@ -14,7 +14,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from smtflow.core.jit import lean_kernel
+from smtflow.core.jit import kernel
 from smtflow.sentalign.band import Band
 from smtflow.sentalign.evidence import LONGEST_RUN, Direction, RunScores, log_ratio, score_runs
 from smtflow.sentalign.lengths import Lengths, paired_lengths, span_length, unpaired_cost
@@ -68,7 +68,7 @@ class _Runs(NamedTuple):
     costs: np.ndarray
 
 
-@lean_kernel
+@kernel
 def _fill_costs(
     band: Band,
     rows: tuple[int, int],

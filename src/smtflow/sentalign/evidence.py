@@ -18,7 +18,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smtflow.core.jit import inner, lean_kernel
+from smtflow.core.jit import inner, kernel
 from smtflow.core.ragged import offsets_of
 from smtflow.sentalign.band import Band
 from smtflow.sentalign.grouping import group_by
@@ -115,7 +115,7 @@ def _per_token(offsets: np.ndarray, end: int, size: int) -> float:
     return 1 / (offsets[end] - offsets[max(end - size, 0)] + _EXTRA_TOKENS)
 
 
-@lean_kernel
+@kernel
 def _score_runs(
     direction: Direction, windows: Band, first: int, gains: np.ndarray, totals: np.ndarray
 ) -> None:

@@ -15,7 +15,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from smtflow.core.jit import inner, lean_kernel
+from smtflow.core.jit import inner, kernel
 from smtflow.core.ragged import offsets_of
 from smtflow.sentalign.band import Band
 from smtflow.sentalign.paragraphs import Document
@@ -101,7 +101,7 @@ def unpaired_cost(
     return 0.0 if spans[0] == 0 and spans[1] == 0 else math.inf
 
 
-@lean_kernel
+@kernel
 def _fill_costs(
     band: Band,
     rows: tuple[int, int],

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smtflow.core.jit import inner, lean_kernel
+from smtflow.core.jit import inner, kernel
 from smtflow.core.parallel import with_progress
 from smtflow.core.ragged import span_positions
 from smtflow.sentalign.band import OUTSIDE, Band, Guide, band_around, cell_number, rows_outside
@@ -40,7 +40,7 @@ def _is_omission(shapes: Shapes, shape: int) -> int:
     return int(shapes.sizes[shape, 0] == 0 or shapes.sizes[shape, 1] == 0)
 
 
-@lean_kernel
+@kernel
 def _viterbi(
     band: Band, rows: tuple[int, int], shapes: Shapes, costs: np.ndarray, best: np.ndarray, steps: np.ndarray
 ) -> None:
@@ -63,7 +63,7 @@ def _viterbi(
                     steps[cell, state] = 2 * shape + (after_omission < after_pair)
 
 
-@lean_kernel
+@kernel
 def _trace_back(band: Band, sizes: np.ndarray, steps: np.ndarray, state: int, path: np.ndarray) -> int:
     """Fill `path` from its end, which is set. Returns where it starts."""
     place = len(path) - 1
@@ -115,7 +115,7 @@ def _either(first: float, second: float) -> float:
     return min(first, second) - (math.log1p(math.exp(-gap)) if gap < _NEGLIGIBLE else 0.0)
 
 
-@lean_kernel
+@kernel
 def _forward(band: Band, shapes: Shapes, costs: np.ndarray, forward: np.ndarray) -> None:
     for row in range(len(band.starts)):
         for column in range(band.starts[row], band.ends[row]):
@@ -131,7 +131,7 @@ def _forward(band: Band, shapes: Shapes, costs: np.ndarray, forward: np.ndarray)
                         forward[cell, state] = _either(forward[cell, state], cost)
 
 
-@lean_kernel
+@kernel
 def _backward(band: Band, shapes: Shapes, costs: np.ndarray, forward: np.ndarray, shares: np.ndarray) -> None:
     """Hand each cell's posterior `shares` back along its beads, whose posteriors replace their `costs`."""
     for row in range(len(band.starts) - 1, -1, -1):

@@ -8,9 +8,9 @@ from smtflow.core.model_files import load_model, save_model
 from smtflow.core.text import Bitext
 from smtflow.settings.translit import JointSettings
 from smtflow.steps.context import Context
+from smtflow.text.scripts import scripts_differ
 from smtflow.translit.joint import train_joint
 from smtflow.translit.mining import mine_pairs
-from smtflow.translit.scripts import scripts_differ
 
 # Fewer pairs do not show most letters.
 _LEAST_PAIRS = 50

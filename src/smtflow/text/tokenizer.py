@@ -7,7 +7,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from smtflow.core.jit import lean_kernel
+from smtflow.core.jit import kernel
 from smtflow.core.lines import normalise
 from smtflow.core.ragged import Ragged, offsets_of
 from smtflow.core.sequences import ABSENT
@@ -43,7 +43,7 @@ def tokenize(lines: Iterable[str]) -> Text:
     return _without_spare_spaces(words.map_words(split_word))
 
 
-@lean_kernel
+@kernel
 def _close_gaps(tokens: np.ndarray, is_unspaced: np.ndarray, set_off_scripts: bool, text: np.ndarray) -> int:
     """Code points of token lines, each ended by a line feed, to those of the text. Returns their number."""
     size = position = 0

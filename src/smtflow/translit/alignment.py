@@ -17,7 +17,7 @@ from typing import NamedTuple
 import numpy as np
 
 from smtflow.core.errors import InputError
-from smtflow.core.jit import inner, lean_kernel
+from smtflow.core.jit import inner, kernel
 from smtflow.core.parallel import chunks, map_threads
 from smtflow.core.ragged import Ragged, offsets_of, span_positions
 from smtflow.core.sequences import SequenceSetBuilder
@@ -67,7 +67,7 @@ def _starts(grids: Grids, pair: int, row: int) -> tuple[int, int]:
     return first, min(row * grids.longest, size - left * grids.shortest) + 1
 
 
-@lean_kernel
+@kernel
 def _expect(
     grids: Grids,
     probabilities: np.ndarray,
@@ -111,7 +111,7 @@ def _expect(
         base += rows * columns * width
 
 
-@lean_kernel
+@kernel
 def _viterbi(grids: Grids, scores: np.ndarray, rest: np.ndarray, ends: np.ndarray, best: np.ndarray) -> None:
     base, done, width = 0, 0, grids.longest + 1
     for pair in range(len(grids.source_lengths)):

@@ -14,7 +14,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from smtflow.core.jit import inner, lean_kernel
+from smtflow.core.jit import inner, kernel
 from smtflow.core.parallel import with_progress
 from smtflow.core.ragged import Ragged, offsets_of
 from smtflow.core.simd import LANES, lane_sum, load, multiply_add, spread
@@ -55,7 +55,7 @@ def _dot(left: np.ndarray, right: np.ndarray) -> float:
     return lane_sum(total)
 
 
-@lean_kernel
+@kernel
 def _run(work: _Work, features: np.ndarray, units: np.ndarray, rates: np.ndarray, scores: np.ndarray) -> None:
     """Score each of `units`, and learn from it if its rate is not 0."""
     hidden, gradient, shares = work.hidden, work.gradient, work.shares

@@ -15,8 +15,8 @@ from smtflow.core.ragged import Ragged, offsets_of, span_positions
 from smtflow.core.text import Bitext, Text
 from smtflow.core.vocab import Vocab
 from smtflow.text.marks import UNSPACED
+from smtflow.text.scripts import in_script, letter_script, usual_script
 from smtflow.text.tokenizer import is_spaced
-from smtflow.translit.scripts import in_script, letter_script, usual_script
 
 _BLOCK_SENTENCES = 20_000
 _starts_unspaced = regex.compile(UNSPACED).match

@@ -10,7 +10,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from smtflow.core.jit import inner, lean_kernel
+from smtflow.core.jit import inner, kernel
 from smtflow.core.lattice import Lattice
 from smtflow.core.ragged import offsets_of
 from smtflow.lm.model import EMPTY_STATE, NgramModel
@@ -69,7 +69,7 @@ def _expand(work: _Work, node: int, symbol: int, kept: np.ndarray, size: int) ->
         state = work.backoffs[state]["suffix"]
 
 
-@lean_kernel
+@kernel
 def _search(work: _Work, symbols: np.ndarray, beam: int) -> tuple[int, int]:
     """Returns the numbers of nodes and of edges."""
     first, nodes, edges = 0, 1, 0

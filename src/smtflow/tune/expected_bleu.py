@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smtflow.core.jit import lean_kernel
+from smtflow.core.jit import kernel
 from smtflow.core.parallel import chunks, map_threads
 from smtflow.metrics.metric import Metric
 from smtflow.tune.pool import Pool
@@ -29,7 +29,7 @@ class _Lists(NamedTuple):
     probabilities: np.ndarray
 
 
-@lean_kernel
+@kernel
 def _expect_statistics(lists: _Lists, weights: np.ndarray, sums: np.ndarray) -> None:
     """Set each candidate's probability, and add the expected statistics to `sums`."""
     offsets, features, statistics, probabilities = lists
@@ -53,7 +53,7 @@ def _expect_statistics(lists: _Lists, weights: np.ndarray, sums: np.ndarray) -> 
                     sums[column] += probability * statistics[row, column]
 
 
-@lean_kernel
+@kernel
 def _add_gradient(lists: _Lists, slopes: np.ndarray, gains: np.ndarray, gradient: np.ndarray) -> None:
     """Add each list's covariance of the features with the gain, which is `slopes` · statistics."""
     offsets, features, statistics, probabilities = lists

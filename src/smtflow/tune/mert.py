@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smtflow.core.jit import inner, lean_kernel
+from smtflow.core.jit import inner, kernel
 from smtflow.core.parallel import map_threads
 from smtflow.metrics.metric import Metric
 from smtflow.tune.lists import weighted_sum
@@ -56,7 +56,7 @@ def _leftmost(lines: _Lines, start: int, end: int) -> int:
     return top
 
 
-@lean_kernel
+@kernel
 def _trace_envelopes(lines: _Lines, steeper: np.ndarray, found: _Envelopes) -> int:
     """Walk from each top line to the first that overtakes it. Envelopes are short, so this beats sorting."""
     offsets, heights, slopes = lines

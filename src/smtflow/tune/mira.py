@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smtflow.core.jit import inner, lean_kernel
+from smtflow.core.jit import inner, kernel
 from smtflow.metrics.metric import Metric
 from smtflow.tune.lists import score_spread, weighted_sum
 from smtflow.tune.pool import Pool
@@ -48,7 +48,7 @@ def _hope_and_fear(lists: GainLists, sentence: int, weights: np.ndarray) -> tupl
     return hope, fear
 
 
-@lean_kernel
+@kernel
 def run_epoch(lists: GainLists, order: np.ndarray, cap: float, weights: np.ndarray, sums: np.ndarray) -> None:
     """Update `weights` on each sentence of `order`, adding them to `sums` after each."""
     _, features, gains = lists

@@ -18,8 +18,8 @@ from smtflow.align.grid import Grid
 from smtflow.align.hmm.model import Hmm, HmmSide
 from smtflow.align.hmm.words import Words
 from smtflow.align.indexed_corpus import Occurrences, given_span, list_given, occurrences, prefetch_row
-from smtflow.align.prefetch import prefetch
-from smtflow.core.jit import inner, lean_kernel
+from smtflow.core.jit import inner, kernel
+from smtflow.core.prefetch import prefetch
 from smtflow.core.ragged import Ragged
 from smtflow.core.simd import count_bits
 from smtflow.settings.align import MAX_BACKOFF, AlignSettings
@@ -101,7 +101,7 @@ def _ratios(table: _Table, e: np.void, f: np.void) -> tuple:
     return one * bonus, other * bonus
 
 
-@lean_kernel
+@kernel
 def _fill(
     table: _Table, text: Occurrences, order: np.ndarray, records: tuple, partners: _Partners, grid: Grid
 ) -> None:

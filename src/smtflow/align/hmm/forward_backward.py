@@ -15,7 +15,7 @@ import numpy as np
 
 from smtflow.align.grid import Cells
 from smtflow.align.hmm.model import FARTHEST_BACK, JUMPS, START_CLASS
-from smtflow.core.jit import inner, lean_kernel
+from smtflow.core.jit import inner, kernel
 from smtflow.core.simd import LANES, add, lane_sum, load, multiply, multiply_add, spread, store
 
 COUNT_UNIT = 2.0**20
@@ -166,7 +166,7 @@ def _count_jumps(t: _Trellis, steps: int, width: int, classes: np.ndarray, count
         row[JUMPS] += np.int64(t.far_counts[k] * t.far[k] * COUNT_UNIT)
 
 
-@lean_kernel
+@kernel
 def _run(chain: Chain, cells: Cells, t: _Trellis, counts: ChainCounts) -> None:
     for sentence in range(len(cells.starts) - 1):
         first, start = cells.offsets[sentence], cells.starts[sentence]

@@ -9,11 +9,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from smtflow.align.prefetch import prefetch
 from smtflow.core.hashing import HASH_SEED, mix
-from smtflow.core.jit import inner, lean_kernel
+from smtflow.core.jit import inner, kernel
 from smtflow.core.parallel import chunks
-from smtflow.lm.model import EMPTY_STATE, Automaton, find_transition
+from smtflow.core.prefetch import prefetch
+from smtflow.lm.model import EMPTY_STATE, Automaton, find_transition, home_slot
 
 # Numbers that serve as indices are unsigned, which spares Numba's test for a negative one.
 READING = np.dtype([("start", "u4"), ("end", "u4"), ("state", "u4"), ("log_probability", "f4")])
@@ -43,8 +43,7 @@ def new_memo(readings: int) -> Memo:
 
 @inner
 def _fetch_ahead(automaton: Automaton, state: int, word: int) -> None:
-    # The slot at which `find_transition` starts.
-    slot = ((mix(mix(HASH_SEED, state), word) >> 32) & 0xFFFFFFFF) * len(automaton.transitions) >> 32
+    slot = home_slot(len(automaton.transitions), state, word)
     prefetch(automaton.transitions, slot)
     prefetch(automaton.transitions, slot + 2)
     prefetch(automaton.backoffs, state)
@@ -78,7 +77,7 @@ def _answer(automaton: Automaton, queries: np.ndarray, tasks: np.ndarray, count:
         count = left
 
 
-@lean_kernel
+@kernel
 def read(automaton: Automaton, words: np.ndarray, readings: np.ndarray, memo: Memo, first_word: int) -> None:
     """Models that share a memo must number their words apart in it, each from its own `first_word`."""
     queries, slots, tasks = memo

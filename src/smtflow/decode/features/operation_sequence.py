@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numba.cpython.unsafe.numbers import leading_zeros
 
-from smtflow.core.jit import inner, lean_kernel
+from smtflow.core.jit import inner, kernel
 from smtflow.core.ragged import Ragged, offsets_of
 from smtflow.core.simd import count_bits
 from smtflow.decode.features.base import Move, NgramFeature, scores_moves
@@ -19,14 +19,20 @@ from smtflow.decode.features.dispatch import score_move
 from smtflow.decode.features.ngram_reader import READING, read_all
 from smtflow.decode.options import Options
 from smtflow.lm.model import EMPTY_STATE, NgramModel
-from smtflow.phrases.operations import CONTINUE, GAP, IDENTICAL, NOTHING, OperationModel, jump
+from smtflow.phrases.operations import (
+    CONTINUE,
+    GAP,
+    IDENTICAL,
+    MOST_FOR_A_STEP,
+    NOTHING,
+    OperationModel,
+    jump,
+)
 from smtflow.phrases.units import NO_UNIT, NO_WORD, Steps, cut_into_units
 
 # The first state and the first value are the n-gram model's.
 _POSITION = 1
 _GAPS, _DROPPED, _INSERTED = range(1, 4)
-# Four to get to a word, and one to cover it.
-_MOST_FOR_A_STEP = 5
 
 
 class OperationScorer(NamedTuple):
@@ -87,7 +93,7 @@ def _spell(
     return count
 
 
-@lean_kernel
+@kernel
 def _spell_without_context(
     scorers: tuple,
     spares: tuple[np.ndarray, np.ndarray, np.ndarray],
@@ -120,14 +126,14 @@ class OperationFeature(NgramFeature):
         scorer: Any = self.scorer(options)
         width = len(self.initial_weights)
         values, readings = np.empty((len(options), width), np.float32), np.empty((1, len(options)), READING)
-        words = np.empty(_MOST_FOR_A_STEP * len(scorer.steps.units), np.int32)
+        words = np.empty(MOST_FOR_A_STEP * len(scorer.steps.units), np.int32)
         spares = np.zeros(width), np.array([EMPTY_STATE, 0]), np.empty(2, np.int64)
         _spell_without_context((scorer,), spares, values, words, readings)
         values[:, 0] = read_all(self.automaton, words, readings[0])
         return values
 
     def most_words(self, scorer: Any) -> int:
-        return _MOST_FOR_A_STEP * int(np.diff(scorer.steps.offsets).max(initial=0))
+        return MOST_FOR_A_STEP * int(np.diff(scorer.steps.offsets).max(initial=0))
 
     def _scorer(self, options: Options, steps: Steps, units: Ragged, unit_ids: np.ndarray) -> OperationScorer:
         words = np.append(unit_ids, self._word_ids[CONTINUE]).astype(np.int32)[steps.units]

@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from smtflow.core.jit import lean_kernel
+from smtflow.core.jit import kernel
 from smtflow.rerank.features.evidence import Evidence
 
 _CROSSINGS, _JUMPS, _BACKWARD_JUMPS, _LONGEST_JUMP, _LINKED_SOURCE, _LINKED_TARGET = range(6)
 
 
-@lean_kernel
+@kernel
 def _count(links: np.ndarray, offsets: np.ndarray, origins: np.ndarray, counts: np.ndarray) -> None:
     """`origins` is room for the first source position of each word of a candidate, and starts as -1."""
     for row in range(len(counts)):

@@ -30,7 +30,7 @@ _FIRST_SPREAD = 0.01
 
 def _selector(rows: np.ndarray, weights: np.ndarray, size: int) -> csr_array:
     """The matrix that sums each line of `rows`, weighted. No sum's last bits depend on the other lines."""
-    offsets = np.arange(0, rows.size + 1, rows.shape[1], np.int32)
+    offsets = np.arange(0, rows.size + 1, rows.shape[1], dtype=np.int32)
     return csr_array((weights.astype(np.float32).ravel(), rows.ravel(), offsets), (len(rows), size))
 
 

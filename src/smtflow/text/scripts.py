@@ -16,13 +16,17 @@ _WRITTEN_WITH_HAN = frozenset(("HIRAGANA", "KATAKANA", "IDEOGRAPHIC"))
 _INSIDE_WORDS = frozenset("\u200c\u200d'’-")
 
 
+def name_prefix(letter: str) -> str:
+    """The first word of a letter's Unicode name, which is its script. NFKC makes full-width letters Latin."""
+    return unicodedata.name(unicodedata.normalize("NFKC", letter)[0], "").partition(" ")[0]
+
+
 @cache
 def letter_script(letter: str) -> str:
-    """The first word of a letter's Unicode name, such as `LATIN` or `KATAKANA`; empty for a non-letter."""
+    """Such as `LATIN` or `KATAKANA`; empty for a non-letter."""
     if not letter.isalpha():
         return ""
-    name = unicodedata.name(unicodedata.normalize("NFKC", letter)[0], "")
-    script = name.replace("-", " ").partition(" ")[0]
+    script = name_prefix(letter).partition("-")[0]
     return "" if script == "COMBINING" else script
 
 
