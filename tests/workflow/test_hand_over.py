@@ -1,6 +1,7 @@
-"""Catalogs and exports, with a system that the workflow trained."""
+"""Catalogs, exports and the manual's examples, with a system that the workflow trained."""
 
 import re
+import shlex
 from pathlib import Path
 
 import pytest
@@ -14,6 +15,10 @@ DOCS = Path(__file__).parents[2] / "docs"
 
 def lines(path):
     return path.read_text(encoding="utf-8").splitlines()
+
+
+def examples(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```", page.read_text("utf-8"), re.MULTILINE | re.DOTALL)
 
 
 def test_translate_fills_a_catalog(finished, smtflow, tmp_path):
@@ -56,11 +61,42 @@ def test_the_lexicon_and_the_corpus(finished, smtflow):
 
 
 @pytest.mark.parametrize(
-    ("page", "written"), [("catalogs.md", "filled.po"), ("export.md", "moses/moses.ini")]
+    ("page", "code"),
+    [
+        pytest.param(page.name, code, id=page.name)
+        for page in sorted([DOCS.parent / "README.md", *DOCS.glob("*.md")])
+        for code in examples(page, "python")
+        if "results/" in code
+    ],
 )
-def test_the_examples_run(finished, tmp_path, monkeypatch, page, written):
+def test_the_examples_that_open_results_run(finished, tmp_path, monkeypatch, capsys, page, code):
     (tmp_path / "results").symlink_to(finished.results)
     (tmp_path / "messages.po").write_text('msgid "Der Hund"\nmsgstr ""\n')
     monkeypatch.chdir(tmp_path)
-    exec(re.findall(r"```python\n(.*?)```", (DOCS / page).read_text(encoding="utf-8"), re.DOTALL)[0], {})
-    assert (tmp_path / written).stat().st_size
+    exec(code, {})
+    assert bool(capsys.readouterr().out) == ("print(" in code)
+    if written := {"catalogs.md": "filled.po", "export.md": "moses/moses.ini"}.get(page):
+        assert (tmp_path / written).stat().st_size
+
+
+def test_the_tutorial(finished_copy, smtflow):
+    folder, results, page = finished_copy.folder, finished_copy.results, DOCS / "tutorial.md"
+    (config, variant), (train, translate, compare) = examples(page, "yaml"), examples(page, "sh")
+
+    def follow(commands):
+        return [smtflow(*shlex.split(line)[1:], cwd=folder).stdout for line in commands.splitlines()]
+
+    # With the shared project's short lists, its results serve.
+    config += "decode: {nbest: 10}\n"
+    (folder / "config.yaml").write_text(config)
+    follow(train + translate)
+    assert lines(folder / "output.en") == lines(results / "main/translations/sample.txt")
+    assert lines(folder / "output.en") == lines(folder / "test.en")
+
+    (folder / "config.yaml").write_text(config + variant)
+    forecast, _ = follow(compare)
+    steps = re.findall(r"^  (\w+)\S* for by-chrf", forecast, re.MULTILINE)
+    assert steps == ["tune_mbr", "build_system", "select_mbr", "evaluate"]
+    assert finished_copy.scores()["by-chrf", "sample", "final"]["bleu"] == "100.00"
+    assert "by-chrf" in (results / "report.html").read_text(encoding="utf-8")
+    assert (results / "by-chrf/system").is_dir()
