@@ -1,7 +1,7 @@
 """How a candidate came about, told in whole words and in the order that the source was written in."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from smtflow.analyse.analyses import Analyses
@@ -48,17 +48,17 @@ class Trace:
         origins = analyses.origin_rows[analysis].tolist()
         return cls(source.split(), target, origins, target_places, nbest.derivations[row].tolist())
 
-    def _phrases(self, source_start: int, target_start: int) -> Iterator[Phrase]:
+    def phrases(self, source_start: int, target_start: int) -> Iterator[Phrase]:
+        """Their text still has its joiners."""
         done = 0
         for start, end, length, entry in self.derivation:
             places = sorted(set(self.source_places[start:end]))
             after = self.target_places[done + length - 1] + 1 if done + length else 0
             first = self.target_places[done] if length else after
-            sides = [self.source[place] for place in places], self.target[first:after]
-            source, target = without_marks([" ".join(side) for side in sides])
+            sides = " ".join(self.source[place] for place in places), " ".join(self.target[first:after])
             positions = [source_start + place for place in places]
             spans = (positions[0], positions[-1] + 1), (target_start + first, target_start + after)
-            yield Phrase(source, target if length else "", *spans, _ORIGINS.get(entry, "table"), positions)
+            yield Phrase(*sides, *spans, _ORIGINS.get(entry, "table"), positions)
             done += length
 
 
@@ -72,7 +72,12 @@ def with_starts(traces: Sequence[Trace]) -> Iterator[tuple[Trace, int, int]]:
 
 def phrases_of(traces: Sequence[Trace]) -> list[Phrase]:
     """Of a line's sentences, in the order of the translation."""
-    return [phrase for trace, *starts in with_starts(traces) for phrase in trace._phrases(*starts)]
+    marked = [phrase for trace, *starts in with_starts(traces) for phrase in trace.phrases(*starts)]
+    texts = iter(without_marks([side for phrase in marked for side in (phrase.source, phrase.target)]))
+    return [
+        replace(phrase, source=source, target=phrase.target and target)
+        for phrase, source, target in zip(marked, texts, texts, strict=True)
+    ]
 
 
 def words_from(origin: str, phrases: Sequence[Phrase]) -> list[str]:

@@ -114,13 +114,11 @@ class KnownWords:
 
     def starting_with(self, prefix: str) -> range:
         """The ids of the words that do."""
-        ids = range(len(self))
-        start = bisect_left(ids, prefix, key=self.words.__getitem__)
-        return range(start, bisect_left(ids, prefix + "\U0010ffff", start, key=self.words.__getitem__))
+        return range(*(bisect_left(self.words.words, bound) for bound in (prefix, prefix + "\U0010ffff")))
 
     def find(self, word: str) -> int | None:
-        place = bisect_left(range(len(self)), word, key=self.words.__getitem__)
-        return place if place < len(self) and self.words[place] == word else None
+        place = bisect_left(self.words.words, word)
+        return place if self.words.words[place : place + 1] == [word] else None
 
     def guesses(self, word_id: int, doubt: float = 0.0) -> list[Guess]:
         start, end = self.offsets[word_id : word_id + 2]

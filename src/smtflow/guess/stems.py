@@ -75,7 +75,7 @@ class Endings:
                 continue
             common = np.argsort(-known.counts[ids.start : ids.stop], kind="stable")[:_RELATIVES_TRIED]
             for word_id in (ids.start + common).tolist():
-                other = known.words[word_id][stem:]
+                other = known.words.words[word_id][stem:]
                 # A word in small letters is seldom a form of a name that starts like it.
                 if self._fit(tail, other, strictly or known.has_capital[word_id]):
                     found.setdefault(word_id, _LETTER_DOUBT * len(tail) + _ADDED_LETTER_DOUBT * len(other))

@@ -43,3 +43,6 @@ class RoundSettings(FitSettings):
 class TuneSettings(RoundSettings):
     search_share: float = Field(default=0.33, gt=0, le=1)
     """The share of `decode.pops` and `decode.beam` with which tuning decodes."""
+
+    max_list: int = Field(default=50, ge=1)
+    """Tuning's lists have at most this many translations, even if `decode.nbest` is more."""

@@ -25,6 +25,7 @@ def tune_decoder(
     """Start from the decoder's weights. Search is most of the cost, so it is narrowed."""
     analyses = sources if isinstance(sources, Analyses) else Analyses.of(sources)
     limits = {key: ceil(settings.search_share * getattr(decoder.settings, key)) for key in ("pops", "beam")}
+    limits["nbest"] = min(settings.max_list, decoder.settings.nbest)
     narrow = replace(decoder, settings=decoder.settings.model_copy(update=limits))
     return tune(
         lambda weights: decode_analyses(replace(narrow, weights=weights), analyses, threads),
