@@ -114,13 +114,14 @@ def test_the_decoder_is_tuned_with_a_share_of_its_search(space):
         weights: dict
         settings: DecodeSettings
 
-        def decode(self, sources, threads):
+        def decode(self, sources, threads, terms):
             searches.append(self.settings)
             return decode(space, self.weights)
 
     decoder = ToyDecoder(INITIAL, DecodeSettings(pops=50, beam=1, nbest=8))
-    result = tune_decoder(decoder, None, REFERENCES, settings=TuneSettings(search_share=0.5, max_rounds=2))
-    assert searches == [DecodeSettings(pops=25, beam=1, nbest=8)] * 2
+    settings = TuneSettings(search_share=0.5, max_list=6, max_rounds=2)
+    result = tune_decoder(decoder, Text.from_lines([]), REFERENCES, settings=settings)
+    assert searches == [DecodeSettings(pops=25, beam=1, nbest=6)] * 2
     assert result.weights["Errors"][0] < INITIAL["Errors"][0]
 
 
