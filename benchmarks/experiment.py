@@ -1,6 +1,5 @@
-"""Whole experiments, from raw text to scores: the default one from a cold start, Multi30k and Europarl."""
+"""Whole experiments, from raw text to scores: Multi30k and Europarl."""
 
-import os
 import shutil
 import sys
 import tempfile
@@ -25,14 +24,6 @@ def report(name: str, folder: Path, *settings: str) -> None:
     print(f"{name}: {cost}")
     for row in (folder / "results" / "scores.tsv").read_text().splitlines()[1:]:
         print("   ", *row.split("\t")[:5], flush=True)
-
-
-def default_experiment(folder: Path) -> None:
-    measure([*SMTFLOW, "init", folder])
-    report("default experiment, compiling the kernels", folder)
-    report("the same again, with nothing to do", folder)
-    shutil.rmtree(folder / "results")
-    report("default experiment, kernels cached", folder)
 
 
 def lay_out(data: Path, corpus: str, folder: Path) -> tuple[str, str]:
@@ -72,9 +63,8 @@ def run_moses(peers: Path, folder: Path, languages: list[str]) -> None:
 
 def main() -> None:
     options = parser(__doc__)
-    options.add_argument(
-        "--corpora", nargs="+", default=["default", "de-en"], help="also en-fr, europarl, ..."
-    )
+    options.add_argument("--corpora", nargs="+", default=["de-en"], help="also en-fr, europarl, ...")
+    options.add_argument("--quick-too", action="store_true", help="first run afresh with no neural models")
     options.add_argument("--set", nargs="*", default=[], help="settings, such as rerank.neural=false")
     options.add_argument("--config", default="multi30k.yaml", help="one of docs/examples")
     options.add_argument("--moses", type=Path, help="a folder of Moses's translations, as <corpus>.txt")
@@ -83,12 +73,11 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as scratch:
         for corpus in arguments.corpora:
             folder = Path(arguments.keep or scratch, corpus)
-            if corpus == "default":
-                os.environ["SMTFLOW_CACHE"] = f"{scratch}/kernels"
-                default_experiment(folder)
-                continue
             languages = lay_out(arguments.data, corpus, folder)
             shutil.copyfile(EXAMPLES / arguments.config, folder / "config.yaml")
+            if arguments.quick_too:
+                report(f"{corpus}, not neural", folder, *languages, *arguments.set, "rerank.neural=false")
+                shutil.rmtree(folder / "results")
             report(corpus, folder, *languages, *arguments.set)
             if arguments.peers:
                 run_moses(arguments.peers.resolve(), folder, [each.partition("=")[2] for each in languages])

@@ -60,11 +60,11 @@ STAGES = {
     ),
 }
 BESIDE_PEERS = {
-    "experiment": ["--corpora", "de-en"],
-    "align_words": [],
-    "align_sentences": [],
+    "experiment": ["--quick-too"],
+    "align_words": ["--only", "Hansards", "--threads", "1", "2"],
+    "align_sentences": ["--only", "Text+Berg"],
     "extract_phrases": [],
-    "train_lm": [],
+    "train_lm": ["--threads", "1"],
     "decode": [],
     "mbr": [],
 }

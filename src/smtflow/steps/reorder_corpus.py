@@ -3,6 +3,8 @@
 import logging
 from dataclasses import asdict, replace
 
+import numpy as np
+
 from smtflow.align.files import write_links
 from smtflow.align.training import align_words
 from smtflow.analyse.analyser import Analyser
@@ -26,6 +28,7 @@ from smtflow.steps.context import Context
 # With more agreement than this, the decoder's own reordering does as well.
 _HIGHEST_TAU = 0.8
 _LEAST_PAIRS = 1000
+_MEASURED_PAIRS = 100_000
 _log = logging.getLogger(__name__)
 
 
@@ -57,13 +60,17 @@ def run(context: Context) -> None:
     links, source = load_model(Links, context.parent("links") / "links"), Annotated(train.source)
     if is_annotated := "annotation" in context.job.parents:
         source = load_model(Annotated, context.parent("annotation") / "source")
-    before = measure_order(links)
+    sample = np.arange(0, len(links), -(-len(links) // _MEASURED_PAIRS))
+    before = measure_order(links.take(sample))
     summary = {"method": "none", "before": asdict(before), "after": None}
     if analyser := _analyser(context, source, links, before.kendall_tau):
         analyses = analyser.best_only().reordered(
             replace(Analyses.of(source.words), inputs=source), None, context.threads
         )
-        source, after = analyses.inputs, measure_order(permute_links(links, analyses.origin_rows))
+        source, after = (
+            analyses.inputs,
+            measure_order(permute_links(links, analyses.origin_rows).take(sample)),
+        )
         summary |= {"method": "rules" if analyser.order_rules else "learnt", "after": asdict(after)}
         _log.info("Kendall's tau was %.2f, and is now %.2f", before.kendall_tau, after.kendall_tau)
         links = _aligned_again(context, source, train.target)
