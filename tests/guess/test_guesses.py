@@ -17,7 +17,7 @@ from smtflow.phrases.extract import extract_phrases
 from smtflow.phrases.operations import train_operation_model
 from smtflow.settings.guess import GuessSettings
 from smtflow.settings.lm import LanguageModelSettings, OperationModelSettings
-from smtflow.settings.translit import JointSettings
+from smtflow.settings.translit import AnswerSettings, JointSettings
 from smtflow.text.glossary import Term
 from smtflow.translit.joint import train_joint
 
@@ -121,11 +121,12 @@ def test_each_method_has_its_own_weights_which_explain_the_score(models):
 def test_a_name_in_the_sources_script_is_transliterated_and_the_language_model_chooses():
     names = {"ана": "Ana", "нина": "Nina", "кита": "Kita", "тина": "Tina", "кана": "Cana", "ката": "Cata"}
     names |= {"кина": "Kina", "ника": "Nica", "така": "Taka", "тата": "Tata"}
-    models = train(names | {"его": "Kati"}, ["transliteration"])
     joint = train_joint(list(names.items()), JointSettings(order=2, epochs=0))
-    assert joint.transliterate(["кати"])[0][0].text != "Kati"
-    models = replace(models, guesser=replace(models.guesser, transliterator=joint))
-    assert translate(models, "da кати") == "there Kati"
+    first, second = joint.transliterate(["кати"], AnswerSettings(nbest=2))[0]
+    for seen, expected in (("him", first.text), (second.text, second.text)):
+        models = train(names | dict.fromkeys(("его", "ему", "им"), seen), ["transliteration"])
+        models = replace(models, guesser=replace(models.guesser, transliterator=joint))
+        assert translate(models, "da кати") == f"there {expected}"
     assert translate(models, "da Tana") == "there Tana"
 
 

@@ -73,8 +73,8 @@ def test_the_step_runs_with_the_test_references_gone(folder, search):
     job = run.experiments["main"].jobs["select_data"]
     pool = Bitext.from_lines(["eine Maus", "ein Haus", "der rote Hund", "die Katze"], list("abcd"))
     preprocessor, train = Preprocessor.train(pool, truecase=False)
-    save_model(train, run.store.folder(job.parents["corpus"]) / "train")
-    save_model(preprocessor, run.store.folder(job.parents["corpus"]) / "preprocessor")
+    save_model(train, run.store.folder(job.parents["preprocessor"]) / "train")
+    save_model(preprocessor, run.store.folder(job.parents["preprocessor"]) / "preprocessor")
     (folder / "text.en").unlink()
     select_data.run(Context(job, run.store, folder / "out", 1))
     assert sorted((folder / "out/lines.txt").read_text().split()) == ["2", "3", "4"]
