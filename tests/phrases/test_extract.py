@@ -287,6 +287,8 @@ def test_only_a_large_table_is_pruned_unasked(monkeypatch):
     monkeypatch.setattr(pruning, "LARGE_TABLE", 14)
     assert len(extract_phrases(*corpus)) == 5 + 4 + 3
     assert len(extract_phrases(*corpus, PhraseSettings(max_singleton_length="none"))) == 15
+    monkeypatch.setattr(pruning, "HUGE_TABLE", 14)
+    assert len(extract_phrases(*corpus)) == 5
 
 
 @pytest.mark.parametrize("smoothing", SMOOTHINGS)

@@ -11,6 +11,7 @@ from smtflow.core.ragged import Ragged, offsets_of
 from smtflow.settings.phrases import PhraseSettings
 
 LARGE_TABLE = 10_000_000
+HUGE_TABLE = 50_000_000
 _AUTOMATIC_SINGLETON_LENGTH = 3
 _AUTOMATIC_TRANSLATIONS = 200
 _NO_LIMIT = np.iinfo(np.int32).max
@@ -31,7 +32,9 @@ class Pruning(NamedTuple):
                 return setting
             return automatic if setting == "auto" and pairs > LARGE_TABLE else _NO_LIMIT
 
-        length = limit(settings.max_singleton_length, _AUTOMATIC_SINGLETON_LENGTH)
+        length = limit(
+            settings.max_singleton_length, 1 if pairs > HUGE_TABLE else _AUTOMATIC_SINGLETON_LENGTH
+        )
         translations = limit(settings.max_translations, _AUTOMATIC_TRANSLATIONS)
         return None if length == translations == _NO_LIMIT else cls(length, translations, stands_alone)
 

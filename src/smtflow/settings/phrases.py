@@ -18,7 +18,8 @@ class PhraseSettings(Settings):
     hierarchical: bool = False
     """Also learn hierarchical reordering: each pair's orientation to whole blocks of phrases."""
     max_singleton_length: PruningLimit = "auto"
-    """Drop pairs seen once whose source has more words than this. `auto` is 3 over 10 million pairs."""
+    """Drop pairs seen once whose source has more words than this. `auto` is 3 over 10 million pairs,
+    and 1 over 50 million."""
     max_translations: PruningLimit = "auto"
     """Keep this many of each source phrase's likeliest translations. `auto` is 200 over 10 million pairs."""
     memory_mb: int = Field(default=2000, ge=1, le=100_000_000)
