@@ -8,15 +8,17 @@ context, beyond what a phrase table knows. It needs no sum over the vocabulary.
 """
 
 from dataclasses import dataclass
+from typing import TYPE_CHECKING
 
 import numpy as np
-from scipy.sparse import csr_array
-from scipy.special import expit
 
 from smtflow.core.hashing import table_size
 from smtflow.core.parallel import chunks, with_progress
 from smtflow.core.ragged import offsets_of
 from smtflow.rerank.grammar.contexts import Contexts
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 _WIDTH = 32
 _FEWEST_ROWS, _MOST_ROWS = 1 << 13, 1 << 18
@@ -28,9 +30,11 @@ _RATE = 0.15
 _FIRST_SPREAD = 0.01
 
 
-def _selector(rows: np.ndarray, weights: np.ndarray, size: int) -> csr_array:
+def _selector(rows: np.ndarray, weights: np.ndarray, size: int) -> "csr_array":
     """The matrix that sums each line of `rows`, weighted. No sum's last bits depend on the other lines."""
     offsets = np.arange(0, rows.size + 1, rows.shape[1], dtype=np.int32)
+    from scipy.sparse import csr_array  # SciPy would slow the start of every system.
+
     return csr_array((weights.astype(np.float32).ravel(), rows.ravel(), offsets), (len(rows), size))
 
 
@@ -100,6 +104,8 @@ def train_agreement(
     words: np.ndarray, spellings: np.ndarray, stems: np.ndarray, contexts: Contexts
 ) -> Agreement:
     """`words` has each target token's row of `spellings` and of `stems`."""
+    from scipy.special import expit
+
     random, size = np.random.default_rng(0), min(max(table_size(len(words)), _FEWEST_ROWS), _MOST_ROWS)
     parts, slots = _Learner(size, random), _Learner(size, random)
     kinds = _Rivals(stems[words], words), _Rivals(contexts.translated, words)
