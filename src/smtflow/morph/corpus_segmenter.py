@@ -3,14 +3,12 @@
 A new word is cut only into pieces that the training text has, so that each can be translated.
 """
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from smtflow.core.ragged import Ragged
 from smtflow.core.sequences import ABSENT
 from smtflow.core.text import Text
 from smtflow.core.vocab import Vocab
@@ -18,7 +16,7 @@ from smtflow.morph.compounds import CompoundSplitter, train_compound_splitter
 from smtflow.morph.lexicon import MorphLexicon
 from smtflow.morph.lexicon_training import train_lexicon
 from smtflow.morph.running_text import is_cuttable, marked
-from smtflow.morph.words import count_words, fold
+from smtflow.morph.words import count_words, fold, folded_counts
 
 # Many names start with a short word.
 _SHORTEST_STEM_OF_A_NAME = 4
@@ -52,10 +50,7 @@ class CorpusSegmenter:
         counts = {word: count for word, count in count_words(text).items() if is_cuttable(word)}
         if not counts:
             return None
-        folded: Counter[str] = Counter()
-        for word, count in counts.items():
-            folded[fold(word)] += count
-        words = text.vocab.words
+        words, folded = text.vocab.words, folded_counts(counts, len(counts))
         is_rare = np.array([word in counts and folded[fold(word)] < keep_from for word in words], np.bool_)
         lexicon = train_lexicon(counts, threads=threads) if method == "morphs" else None
         compounds = None if lexicon else train_compound_splitter(counts, threads=threads)
@@ -108,6 +103,5 @@ class CorpusSegmenter:
         return found
 
     def apply(self, text: Text, threads: int | None = None) -> Text:
-        best = Text.from_lines(cuts[0].pieces for cuts in self.alternatives(text.vocab, 1, threads))
-        pieces = best.sentences.take(text.sentences.values)
-        return Text(best.vocab, Ragged(pieces.values, pieces.offsets[text.sentences.offsets])).compact()
+        cuts = dict(zip(text.vocab.words, self.alternatives(text.vocab, 1, threads), strict=True))
+        return text.map_words(lambda word: cuts[word][0].pieces).compact()
