@@ -14,14 +14,8 @@ from smtflow.experiment.config_errors import setting_keys
 from smtflow.experiment.layers import parse_override
 from smtflow.experiment.run import Run
 from smtflow.settings.config import Config
+from tests.experiment.planning import plan
 
-CONFIG = """source: de
-target: en
-corpus:
-  train: [{source: train.de, target: train.en}, {source: story.de, target: story.en, unit: document}]
-  dev: {source: dev.de, target: dev.en}
-  test: {news: {source: test.de, target: test.en}}
-"""
 HELD_OUT = ("corpus.dev=", "corpus.test=")
 
 # Written from what each step reads, and not from the planner.
@@ -87,19 +81,6 @@ SETTINGS = [
 OTHER_VALUES = ["2", "3", "0.3", "true", "false", "[ibm1]", "[length]", "union", "none", "intl", "nl"]
 OTHER_VALUES += ["maxent", "16", "mert", "chrf", "sum", "edit", "linear", "gale-church", "[2]"]
 OTHER_VALUES += ["morphs", "[stems]", "[]", "{}", "lemma"]
-
-
-@pytest.fixture
-def folder(tmp_path):
-    for name in ("train", "story", "dev", "test", "other"):
-        for language in ("de", "en"):
-            (tmp_path / f"{name}.{language}").write_text(f"{name} {language} one\n{name} two\n")
-    (tmp_path / "config.yaml").write_text(CONFIG)
-    return tmp_path
-
-
-def plan(folder, *assignments):
-    return Run(folder / "config.yaml", [parse_override(text) for text in assignments]).experiments["main"]
 
 
 def rerun(before, after):
@@ -362,23 +343,6 @@ def test_further_language_models_retrain_no_other_model(folder):
     assert rerun(before, plan(folder, news)) == added
 
 
-@pytest.mark.parametrize(
-    ("assignment", "message"),
-    [
-        ("corpus.monolingual=absent", "no such file"),
-        ("corpus.monolingual=blank", "has no text"),
-        ("extra_lms.more.text=monolingual", "Add `corpus.monolingual`"),
-        ("extra_lms.order=3", "give each model a name"),
-        ("extra_lms={a/b: {order: 3}}", "will name a feature"),
-        ("features.plugins=own.py", "names no class"),
-    ],
-)
-def test_faulty_models_are_refused_before_any_work(folder, assignment, message):
-    (folder / "blank").write_text("\n \n")
-    with pytest.raises(ValueError, match=message):
-        plan(folder, assignment)
-
-
 def test_a_users_decoder_feature_counts_by_its_source(folder):
     (folder / "own.py").write_text("class Own: name = 'a'\n")
     before = plan(folder, "features.plugins=[own.py:Own]")
@@ -394,21 +358,6 @@ def test_combining_adds_only_its_own_jobs(folder):
     assert rerun(plan(folder, variant), on) == {"decide_dev", "combine"}
     for change in ("merge=false", "language_model=false", "regression=true", "experiments=[short, main]"):
         assert rerun(on, plan(folder, variant, f"combine.{change}")) == {"combine"}
-
-
-@pytest.mark.parametrize(
-    ("experiments", "names", "message"),
-    [
-        ("{}", "[]", "two or more"),
-        ("{a: {}}", "[a, b]", "names b"),
-        ("{combined: {}}", "[]", "Rename"),
-        ("{a: {corpus.dev: {source: other.de, target: other.en}}}", "[]", "differ in their dev or test"),
-        ("{a: {combine: {merge: false}}}", "[]", "top level"),
-    ],
-)
-def test_experiments_that_cannot_be_combined_are_refused(folder, experiments, names, message):
-    with pytest.raises(ValueError, match=message):
-        plan(folder, f"experiments={experiments}", f"combine.experiments={names}")
 
 
 @pytest.mark.parametrize("key", [key for key in setting_keys(Config) if key.startswith("factors.")])
@@ -444,19 +393,3 @@ def test_reordering_rules_count_by_their_content(folder):
         (folder / name).write_text(f"sequence [word=train] [word={word}] -> 2 1\n")
     first, same, other = (plan(folder, f"reorder.rules={name}") for name in "abc")
     assert (rerun(first, same), rerun(first, other)) == (set(), ORDER)
-
-
-@pytest.mark.parametrize(
-    ("assignments", "message"),
-    [
-        (["reorder.rules=tags"], "read `tag`, which is annotation"),
-        (["reorder.rules=tags", "reorder.epochs=9"], "Leave out `epochs`"),
-        (["reorder.method=none", "cascade.orders=2"], "needs the learnt reordering"),
-        (["factors={}", "cascade.segmentations=2"], "needs a segmented source"),
-        (["factors.annotations.target=tags", "segment.target=morphs"], "Leave out `segment.target`"),
-    ],
-)
-def test_stages_that_do_not_fit_together_are_refused(folder, assignments, message):
-    (folder / "tags").write_text("sequence [tag=N] [tag=V] -> 2 1\n")
-    with pytest.raises(ValueError, match=message):
-        plan(folder, *assignments)
